@@ -1,0 +1,1 @@
+"""Analyses of eye and head movements: arrays in, numbers out."""

@@ -1,0 +1,61 @@
+"""Flags from settings: defaults, then the `--config` file, then the command line."""
+
+import argparse
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import tyro
+
+from gazelab import config, runs
+
+S = TypeVar("S")
+F = TypeVar("F")
+
+
+@dataclasses.dataclass(frozen=True)
+class ConfigFlag:
+    config: Annotated[str | None, tyro.conf.arg(metavar="FILE_OR_PRESET")] = None
+    """A TOML file of settings, or a preset's name. Flags override it."""
+
+
+@dataclasses.dataclass(frozen=True)
+class RunFlags(ConfigFlag):
+    """Where the run is written."""
+
+    out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+    """The run's folder. By default, a new one under runs/."""
+    overwrite: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    """Replace an earlier run of this command in that folder."""
+
+    def folder(self, command: str) -> Path:
+        return self.out or runs.new_folder(command)
+
+
+def parse(
+    command: str,
+    description: str,
+    argv: Sequence[str],
+    settings_type: type[S],
+    flags_type: type[F],
+    default: S | None = None,
+) -> tuple[S, F]:
+    """The checked settings, and the flags that are not settings, such as `RunFlags`.
+
+    `default` stands in for `settings_type()` when no `--config` is given.
+    """
+    early = argparse.ArgumentParser(f"gazelab {command}", add_help=False, allow_abbrev=False)
+    early.add_argument("--config")
+    source = early.parse_known_args(argv)[0].config
+    start = config.load(settings_type, source) if source else default or settings_type()
+    unprefixed = tyro.conf.arg(name="")
+    both: Any = dataclasses.make_dataclass(
+        "Arguments",
+        [
+            ("flags", Annotated[flags_type, unprefixed]),
+            ("settings", Annotated[settings_type, unprefixed], dataclasses.field(default=start)),
+        ],
+    )
+    parsed = tyro.cli(both, args=argv, prog=f"gazelab {command}", description=description)
+    return config.checked(parsed.settings), parsed.flags

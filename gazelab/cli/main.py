@@ -1,0 +1,49 @@
+"""The `gazelab` entry point. It imports only the chosen command."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+from gazelab.errors import InputError
+
+COMMANDS = {
+    "demo": "Run both halves, and write a report and a video of each",
+    "train": "Teach the tendon eye to make saccades",
+    "evaluate": "Make saccades with a trained policy, and measure them",
+    "stabilize": "Steady a head's camera on a moving rig",
+    "record": "Film a finished run",
+    "view": "Watch and steer a model in the MuJoCo viewer",
+    "reproduce": "Repeat a paper's experiments, and set our figures beside its own",
+    "compare": "Set eye-tracker recordings beside the model",
+    "clinic": "Weaken or operate on an eye's muscles, and chart the squint",
+    "sweep": "Run a grid of settings and seeds",
+    "doctor": "Check the installation",
+}
+USAGE = "\n".join(
+    [
+        "usage: gazelab COMMAND [flags]\n",
+        "How eyes move and hold still: learned saccades and gaze stabilization in MuJoCo.\n",
+        *(f"  {name:<10} {summary}" for name, summary in COMMANDS.items()),
+        "\nExample: gazelab demo --out runs/demo",
+        "`gazelab COMMAND --help` lists a command's flags.",
+    ]
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 2 for bad input and 130 after Ctrl-C."""
+    name, *flags = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name in ("-h", "--help"):
+        print(USAGE)
+        return 0
+    try:
+        if name not in COMMANDS:
+            raise InputError(f"unknown command {name!r}. Commands: {', '.join(COMMANDS)}.")
+        importlib.import_module(f"gazelab.cli.{name}").main(flags)
+    except InputError as error:
+        print(f"gazelab: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt as interrupt:
+        print(f"gazelab: interrupted. {interrupt}".rstrip(), file=sys.stderr)
+        return 130
+    return 0

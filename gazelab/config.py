@@ -1,0 +1,162 @@
+"""Settings dataclasses to and from TOML, checked by pydantic.
+
+A settings class is a frozen dataclass whose fields all have defaults. Ranges are declared with
+`Annotated` and `annotated_types`. An optional field defaults to None, since TOML has no null.
+"""
+
+import dataclasses
+import difflib
+import functools
+import tomllib
+import typing
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from annotated_types import Ge, Gt, Interval
+
+from gazelab import files
+from gazelab.errors import InputError
+
+VERSION = 1
+MAX_BYTES = 2**20
+PRESETS = Path(__file__).parent / "configs"
+
+Positive = Annotated[float, Gt(0)]
+NonNegative = Annotated[float, Ge(0)]
+Fraction = Annotated[float, Interval(ge=0, le=1)]
+Count = Annotated[int, Ge(1)]
+Seed = Annotated[int, Interval(ge=0, lt=2**32)]
+
+S = TypeVar("S")
+
+
+def locate(source: str | Path) -> Path:
+    """The file that `source` names: a path, or else a preset."""
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+    if Path(source).is_file():
+        return Path(source)
+    if str(source) in presets:
+        return presets[str(source)]
+    raise InputError(f"{source} is neither a file nor a preset. Presets: {', '.join(presets)}.")
+
+
+def read(path: Path) -> dict[str, Any]:
+    """The content of a TOML file, less its `version` key, which is checked."""
+    try:
+        content = tomllib.loads(files.read_text(path, MAX_BYTES))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+    version = content.pop("version", VERSION)
+    if not isinstance(version, int):
+        raise InputError(f"{path}: version must be a whole number, not {version!r}.")
+    files.check_version(path, version, VERSION)
+    return content
+
+
+def load(cls: type[S], source: str | Path) -> S:
+    """Settings from a TOML file or a preset. Paths in a file are relative to that file."""
+    path = locate(source)
+    content = read(path)
+    command = content.pop("command", None)
+    origin = f"{path} (written for `gazelab {command}`)" if command else str(path)
+    return _anchored(updated(cls(), content, origin), path.parent)
+
+
+def updated(settings: S, changes: Mapping[str, Any], origin: str = "Settings") -> S:
+    """`settings` with nested `changes` applied, and checked."""
+    return build(type(settings), _merged(to_dict(settings), changes), origin)
+
+
+def checked(settings: S) -> S:
+    """`settings`, or an InputError if a value is of the wrong type, NaN or out of range."""
+    return updated(settings, {})
+
+
+def build(cls: type[S], content: Mapping[str, Any], origin: str) -> S:
+    """A checked instance of the dataclass `cls`. `origin` names the content in errors."""
+    import pydantic
+
+    try:
+        return _adapter(cls).validate_python([content])[0]
+    except pydantic.ValidationError as error:
+        raise InputError(f"{origin}: {_explain(cls, error.errors()[0])}") from error
+
+
+def to_dict(settings: Any) -> Any:
+    """Nested plain values, with absolute paths, and without the fields that are None."""
+    if dataclasses.is_dataclass(settings):
+        settings = {f.name: getattr(settings, f.name) for f in dataclasses.fields(settings)}
+    if isinstance(settings, Mapping):
+        return {key: to_dict(value) for key, value in settings.items() if value is not None}
+    if isinstance(settings, list | tuple):
+        return [to_dict(value) for value in settings]
+    if isinstance(settings, Path):
+        return str(settings.absolute())
+    return settings.tolist() if hasattr(settings, "tolist") else settings
+
+
+def dumps(settings: Any, command: str) -> str:
+    """Every setting as TOML that `load` reads back."""
+    import tomli_w
+
+    return tomli_w.dumps({"version": VERSION, "command": command, **to_dict(settings)})
+
+
+@functools.cache
+def _adapter(cls: Any) -> Any:
+    import pydantic
+
+    # pydantic takes a config only for a container, and passes it on to the dataclasses inside.
+    rules = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
+    return pydantic.TypeAdapter(list[cls], config=rules)
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def _anchored(value: Any, folder: Path) -> Any:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = [field.name for field in dataclasses.fields(value) if field.init]
+        return dataclasses.replace(
+            value, **{n: _anchored(getattr(value, n), folder) for n in names}
+        )
+    if isinstance(value, dict):
+        return {key: _anchored(item, folder) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_anchored(item, folder) for item in value)
+    return folder.absolute() / value.expanduser() if isinstance(value, Path) else value
+
+
+def _explain(cls: type, error: Any) -> str:
+    key = ".".join(str(part) for part in error["loc"][1:])
+    if error["type"] == "unexpected_keyword_argument":
+
+        def likeness(name: str) -> float:
+            pairs = [(key, name), (key.rpartition(".")[2], name.rpartition(".")[2])]
+            return sum(
+                difflib.SequenceMatcher(None, a.lower(), b.lower()).ratio() for a, b in pairs
+            )
+
+        return f"unknown key {key!r}. The nearest valid one is {max(_keys(cls), key=likeness)!r}."
+    if error["type"] == "value_error":
+        return f"{key}: {error['ctx']['error']}" if key else str(error["ctx"]["error"])
+    if error["type"] == "missing":
+        return f"{key} is missing."
+    return f"{key} = {error['input']!r}: {error['msg'].lower()[0]}{error['msg'][1:]}."
+
+
+def _keys(hint: Any, prefix: str = "") -> Iterator[str]:
+    """The dotted name of every field under a type."""
+    if dataclasses.is_dataclass(hint):
+        for name, inner in typing.get_type_hints(hint).items():
+            yield prefix + name
+            yield from _keys(inner, f"{prefix}{name}.")
+    for argument in typing.get_args(hint):
+        if isinstance(argument, type) or typing.get_args(argument):
+            yield from _keys(argument, prefix)

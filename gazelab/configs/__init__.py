@@ -1,0 +1,1 @@
+"""Presets: one TOML file an experiment, holding only what differs from the defaults."""

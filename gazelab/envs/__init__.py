@@ -1,0 +1,1 @@
+"""dm_control tasks and their Gymnasium adapter."""

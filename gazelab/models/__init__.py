@@ -1,0 +1,1 @@
+"""MJCF models, and the code that composes them and applies settings."""

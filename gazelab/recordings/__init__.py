@@ -1,0 +1,1 @@
+"""Readers of users' files: saccade targets, IMU traces and eye-tracker recordings."""

@@ -1,0 +1,1 @@
+"""Gaze stabilization controllers. Nothing here imports MuJoCo or torch, so it runs on a robot."""

@@ -1,0 +1,12 @@
+import os
+
+import hypothesis
+
+import gazelab  # noqa: F401  (picks the GL backend before any test imports MuJoCo)
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the suite runs one process a core
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+)
+hypothesis.settings.load_profile("seeded")
