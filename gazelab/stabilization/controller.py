@@ -1,0 +1,62 @@
+"""The interface that every controller has, and the controller that does nothing."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gazelab.errors import InputError
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.readings import Readings
+from gazelab.stabilization.settings import REFLEXES, TERMS, ControllerSettings
+
+Array = NDArray[np.float64]
+Goal = tuple[float, float]
+
+
+class Controller:
+    """Turns readings into joint velocities. This base class keeps every joint still.
+
+    Attributes:
+        reflexes: The reflexes that are on. It may be set between ticks.
+        signals: The last tick's output of each reflex (VCR, VOR, OKR) and term (PD, LWPR,
+            Purkinje) as an angular velocity about the head's x, y and z; rad/s, shape (3, 3, 3).
+        frozen: Whether `freeze` has been called.
+    """
+
+    def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
+        self.head = head
+        self.settings = settings or ControllerSettings()
+        self.reflexes = self.settings.reflexes
+        self.signals = np.zeros((len(REFLEXES), len(TERMS), 3))
+        self.frozen = False
+
+    def __call__(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Array:
+        """Return a velocity for each of the head's joints; rad/s, shape (joints,).
+
+        Args:
+            readings: The newest reading of each sensor. Call once every `head.period`.
+            goal: Where to look: azimuth (to the right) and elevation (up) in space, in radians
+                from the base's heading at the start. With None the gaze rests on the tracked
+                target, or stays where it is if there is none.
+            learn: Whether the internal models learn from this tick.
+        """
+        return np.zeros(len(self.head.joints))
+
+    def reset(self) -> None:
+        """Start a new trial: forget the motion so far and keep what has been learned."""
+
+    def freeze(self) -> None:
+        """Stop learning for good, and run on what has been learned."""
+        self.frozen = True
+
+    def save(self, path: str | Path) -> None:
+        """Write the internal models to a file."""
+        raise InputError(_NO_MODELS.format(verb="save"))
+
+    def load(self, path: str | Path) -> None:
+        """Replace the internal models with those in a file written by `save`."""
+        raise InputError(_NO_MODELS.format(verb="load"))
+
+
+_NO_MODELS = "This controller has no internal models to {verb}. Use cerebellar or predictive."

@@ -1,0 +1,178 @@
+"""What a controller knows about a head: its joints, sensors and delays.
+
+Axes and positions are given in the base frame (x forward, y left, z up) with every joint at zero.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from gazelab import config
+from gazelab.errors import InputError
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+SensorProfile = Literal["paper", "modern"]
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise InputError(f"Head description: {message}.")
+
+
+def _is_direction(vector: tuple[float, ...]) -> bool:
+    return 0 < math.hypot(*vector) < math.inf
+
+
+@dataclass(frozen=True)
+class Joint:
+    """A hinge whose drive follows a velocity command with a first-order lag."""
+
+    name: str
+    axis: Vector
+    position_m: Vector
+    range_deg: tuple[float, float]
+    part: Literal["neck", "eye"] = "neck"
+    max_speed_deg_s: float = 300.0
+    time_constant_ms: float = 30.0
+    follows: str | None = None
+    """For a joint of the second eye, the joint of the first whose command it copies."""
+
+    def __post_init__(self) -> None:
+        low, high = self.range_deg
+        _require(_is_direction(self.axis), f"{self.name} needs a non-zero axis, such as [0, 0, 1]")
+        _require(math.isfinite(sum(self.position_m)), f"position_m of {self.name} must be finite")
+        _require(
+            -360 <= low <= 0 <= high <= 360 and low < high,
+            f"range_deg of {self.name} must be [low, high] around 0, within 360",
+        )
+        _require(
+            0 < self.max_speed_deg_s < math.inf, f"max_speed_deg_s of {self.name} must be positive"
+        )
+        _require(
+            1 <= self.time_constant_ms <= 500, f"time_constant_ms of {self.name} must be 1 to 500"
+        )
+
+
+@dataclass(frozen=True)
+class Imu:
+    """An inertial unit on the head, that is, on the link after the last neck joint."""
+
+    position_m: Vector = (0.0, 0.0, 0.0)
+    quaternion: Quaternion = (1.0, 0.0, 0.0, 0.0)
+    """Orientation (w, x, y, z) of the sensor's own axes."""
+
+    def __post_init__(self) -> None:
+        _require(math.isfinite(sum(self.position_m)), "the IMU's position_m must be finite")
+        _require(_is_direction(self.quaternion), "the IMU needs a non-zero quaternion")
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A pinhole camera on the chain's last link. It looks along its own x, with z up."""
+
+    position_m: Vector = (0.0, 0.0, 0.0)
+    quaternion: Quaternion = (1.0, 0.0, 0.0, 0.0)
+    width_px: int = 320
+    height_px: int = 240
+    vertical_field_deg: float = 50.0
+    rate_hz: float = 60.0
+
+    def __post_init__(self) -> None:
+        _require(math.isfinite(sum(self.position_m)), "the camera's position_m must be finite")
+        _require(_is_direction(self.quaternion), "the camera needs a non-zero quaternion")
+        _require(
+            16 <= self.width_px <= 4096 and 16 <= self.height_px <= 4096,
+            "width_px and height_px must be 16 to 4096",
+        )
+        _require(1 <= self.vertical_field_deg <= 170, "vertical_field_deg must be 1 to 170")
+        _require(5 <= self.rate_hz <= 1000, "the camera's rate_hz must be 5 to 1000")
+
+    @property
+    def focal_length_px(self) -> float:
+        """f = (height / 2) / tan(field / 2)."""
+        return self.height_px / 2 / math.tan(math.radians(self.vertical_field_deg) / 2)
+
+
+@dataclass(frozen=True)
+class Delays:
+    """How long before its time stamp each sensor's reading was sampled."""
+
+    imu_ms: float = 100.0
+    encoders_ms: float = 100.0
+    camera_ms: float = 100.0
+
+    def __post_init__(self) -> None:
+        for name, delay in vars(self).items():
+            _require(0 <= delay <= 300, f"delays.{name} must be 0 to 300")
+
+
+@dataclass(frozen=True)
+class Head:
+    """A serial chain from the base through the neck and one eye to the tracking camera.
+
+    Encoder readings and commands have one entry for each of `joints`, in this order.
+    """
+
+    joints: tuple[Joint, ...]
+    imu: Imu = Imu()
+    camera: Camera = Camera()
+    delays: Delays = Delays()
+    control_rate_hz: float = 100.0
+    name: str = "head"
+
+    def __post_init__(self) -> None:
+        names = [joint.name for joint in self.joints]
+        _require(1 <= len(self.chain) <= 12, "list 1 to 12 [[joints]] from the base to the camera")
+        _require(len(set(names)) == len(names), "give each joint a name of its own")
+        parts = [joint.part for joint in self.chain]
+        _require(parts == sorted(parts, reverse=True), "list the neck's joints before the eye's")
+        leaders = [joint.name for joint in self.chain if joint.part == "eye"]
+        for joint in self.joints:
+            _require(
+                joint.follows is None or (joint.part == "eye" and joint.follows in leaders),
+                f"{joint.name} must be an eye joint that follows one of {leaders}",
+            )
+        _require(20 <= self.control_rate_hz <= 500, "control_rate_hz must be 20 to 500")
+
+    @property
+    def chain(self) -> tuple[Joint, ...]:
+        """The joints that move the tracking camera, from the base outwards."""
+        return tuple(joint for joint in self.joints if joint.follows is None)
+
+    @property
+    def period(self) -> float:
+        """Seconds between control ticks."""
+        return 1 / self.control_rate_hz
+
+
+DELAYS: dict[SensorProfile, Delays] = {
+    "paper": Delays(100.0, 100.0, 100.0),
+    "modern": Delays(10.0, 10.0, 40.0),
+}
+
+
+def icub_head(sensors: SensorProfile = "paper") -> Head:
+    """The iCub head, version 2, with the base frame on the torso's pitch axis.
+
+    Kinematics are from iKin (robotology/icub-main), ranges from robotology/robots-configuration.
+    The drives' time constants and the `modern` delays are assumed.
+    """
+    eye = Joint("eyes_tilt", (0, -1, 0), (0.0564, 0, 0.3469), (-30, 30), "eye", 300.0, 12.0)
+    left, right = (0.0564, 0.034, 0.3469), (0.0564, -0.034, 0.3469)
+    left_pan = replace(eye, name="left_eye_pan", axis=(0, 0, -1), position_m=left)
+    joints = (
+        Joint("neck_pitch", (0, -1, 0), (0.0055, 0, 0.2553), (-30, 22)),
+        Joint("neck_roll", (1, 0, 0), (0.0055, 0, 0.2648), (-20, 20)),
+        Joint("neck_yaw", (0, 0, 1), (0.0055, 0, 0.2648), (-45, 45)),
+        eye,
+        left_pan,
+        replace(left_pan, name="right_eye_pan", position_m=right, follows="left_eye_pan"),
+    )
+    return Head(joints, Imu((-0.013, -0.0066, 0.3756)), Camera(left), DELAYS[sensors], name="icub")
+
+
+def load_head(path: str | Path) -> Head:
+    """Read a head description from a TOML file whose keys are the fields of `Head`."""
+    return config.build(Head, config.read(Path(path)), str(path))

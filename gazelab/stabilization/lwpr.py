@@ -1,0 +1,172 @@
+"""Locally weighted projection regression (Vijayakumar, D'Souza and Schaal 2005).
+
+y(x) = Σ p_k(x) y_k(x) / Σ p_k(x), over Gaussian receptive fields p_k with linear models y_k.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gazelab.errors import InputError
+from gazelab.stabilization import receptive_field as rf
+from gazelab.stabilization.receptive_field import Array, inlined, kernel
+
+Fields = NDArray[np.void]
+CUTOFF = -2 * math.log(0.001)
+"""The squared distance beyond which a field is ignored: an activation under 0.001."""
+
+
+class LwprSettings(NamedTuple):
+    """The usual names of these in the literature are given in brackets."""
+
+    initial_metric: float = 25.0
+    """The diagonal of a first field's distance metric (init_D)."""
+    metric_rate: float = 50.0
+    """The metric's learning rate (alpha); 0 keeps the fields' sizes fixed."""
+    grow_below: float = 0.1
+    """A field is added where no activation reaches this (w_gen)."""
+    prune_above: float = 0.9
+    """Of two fields that are both this active, the narrower is removed (w_prune)."""
+    penalty: float = 1e-6
+    """Keeps fields from shrinking without end (gamma)."""
+    initial_forgetting: float = 0.999
+    final_forgetting: float = 0.99999
+    annealing: float = 0.9999
+    """At each update λ ← annealing λ + (1 - annealing) final_forgetting (tau_lambda)."""
+    projection_threshold: float = 0.5
+    """A projection is added if the last one cut the error by this factor (phi)."""
+
+
+@inlined
+def _find_active(fields: Fields, count: int, x: Array, active: NDArray, activations: Array) -> int:
+    """Fill in the index and activation of each field near x, and return how many there are."""
+    found = 0
+    for k in range(count):
+        distance = rf.squared_distance(fields[k], x)
+        active[found], activations[found] = k, distance
+        found += distance < CUTOFF  # No branch here: it would be mispredicted half the time.
+    for j in range(found):
+        activations[j] = math.exp(-0.5 * activations[j])
+    return found
+
+
+@kernel
+def train(
+    fields: Fields, count: int, xs: Array, ys: Array, settings: LwprSettings, blank: Fields
+) -> int:
+    """Learn from each row of xs in turn. Returns the new number of fields in use.
+
+    `blank` holds one record of zeros.
+    """
+    active, activations = np.empty(len(fields), np.int64), np.empty(len(fields))
+    for n in range(len(ys)):
+        x, y = xs[n], ys[n]
+        nearest = second = -1
+        top = runner_up = 0.0
+        for j in range(_find_active(fields, count, x, active, activations)):
+            field, w = fields[active[j]], activations[j]
+            cv_error, error = rf.regress(field, x, y, w)
+            if rf.is_trusted(field):
+                rate, penalty = settings.metric_rate, settings.penalty
+                rf.adapt_metric(field, x, w, cv_error, error, rate, penalty)
+                rf.add_projection_if_useful(field, settings.projection_threshold)
+            gap = settings.final_forgetting - field.forgetting
+            field.forgetting += (1 - settings.annealing) * gap
+            if w > top:
+                second, runner_up, nearest, top = nearest, top, active[j], w
+            elif w > runner_up:
+                second, runner_up = active[j], w
+
+        if top < settings.grow_below and count < len(fields):
+            fields[count] = blank[0]
+            field = fields[count]
+            inherits = top > 0.1 * settings.grow_below and rf.is_trusted(fields[nearest])
+            for i in range(len(field.centre)):
+                field.centre[i] = field.mean_x[i] = x[i]
+                field.metric[i] = fields[nearest].metric[i] if inherits else settings.initial_metric
+                field.root[i] = math.sqrt(field.metric[i])
+            field.mean_y, field.weight, field.forgetting = y, 1.0, settings.initial_forgetting
+            field.projections = min(2, len(field.centre))
+            count += 1
+        elif runner_up > settings.prune_above:
+            excess = 0.0
+            for i in range(len(x)):
+                excess += fields[nearest].metric[i] - fields[second].metric[i]
+            count -= 1
+            fields[nearest if excess > 0 else second] = fields[count]
+    return count
+
+
+@kernel
+def evaluate(fields: Fields, count: int, xs: Array, ys: Array, deviations: Array) -> None:
+    """Fill in the prediction for each row of xs and, unless `deviations` is empty, its SD.
+
+    σ² = Σ p_k (σ_k² + (y - y_k)²) / (Σ p_k)², where σ_k² = s_k² (1 + p_k zᵀq).
+    """
+    active, activations = np.empty(count + 1, np.int64), np.empty(count + 1)
+    for n in range(len(ys)):
+        x = xs[n]
+        total = weighted = squares = 0.0
+        for j in range(_find_active(fields, count, x, active, activations)):
+            field, w = fields[active[j]], activations[j]
+            local = rf.local_prediction(field, x)
+            total += w
+            weighted += w * local
+            if len(deviations):
+                noise = field.cv_error[field.projections - 1] / max(field.weight - field.freedom, w)
+                squares += w * (local**2 + noise * (1 + rf.leverage(field, w)))
+        ys[n] = weighted / total if total > 0 else 0.0
+        if len(deviations):
+            spread = math.sqrt(max(squares - total * ys[n] ** 2, 0.0))
+            deviations[n] = spread / total if total > 0 else -1.0
+
+
+class Lwpr:
+    """A function of `inputs` variables, learned one sample at a time.
+
+    Scale the inputs to a range of about ±1. Memory is bounded by `max_fields`.
+    """
+
+    def __init__(
+        self, inputs: int, settings: LwprSettings | None = None, max_fields: int = 1000
+    ) -> None:
+        self.inputs = inputs
+        self.settings = LwprSettings(*map(float, settings or LwprSettings()))
+        self._fields = np.zeros(max_fields, rf.field_dtype(inputs))
+        self._count = 0
+
+    @property
+    def fields(self) -> Fields:
+        """The receptive fields, as records of `receptive_field.field_dtype`."""
+        return self._fields[: self._count]
+
+    def fit(self, x: ArrayLike, y: ArrayLike) -> "Lwpr":
+        """Go on learning from samples x, shape (N, inputs), and y, shape (N,), in their order."""
+        xs, ys = self._samples(x), np.ascontiguousarray(y, float).reshape(-1)
+        if len(ys) != len(xs) or not np.isfinite(ys).all():
+            raise InputError(f"y must hold {len(xs)} finite values, one for each row of x.")
+        blank = np.zeros(1, self._fields.dtype)
+        self._count = train(self._fields, self._count, xs, ys, self.settings, blank)
+        return self
+
+    def predict(self, x: ArrayLike) -> Array:
+        """The estimate at each row of x, or 0 far from every field; shape (N,)."""
+        xs = self._samples(x)
+        ys = np.empty(len(xs))
+        evaluate(self._fields, self._count, xs, ys, np.empty(0))
+        return ys
+
+    def confidence(self, x: ArrayLike) -> Array:
+        """The standard deviation of `predict`, infinite far from every field; shape (N,)."""
+        xs = self._samples(x)
+        deviations = np.empty(len(xs))
+        evaluate(self._fields, self._count, xs, np.empty(len(xs)), deviations)
+        return np.where(deviations < 0, np.inf, deviations)
+
+    def _samples(self, x: ArrayLike) -> Array:
+        xs = np.ascontiguousarray(np.atleast_2d(x), float)
+        if xs.shape[1:] != (self.inputs,) or not np.isfinite(xs).all():
+            raise InputError(f"x must be finite and of shape (N, {self.inputs}), not {xs.shape}.")
+        return xs
