@@ -1,0 +1,88 @@
+"""Retinal slip, and the other root mean squares that score a stabilization trial."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+SCORED_TIME = 5.0
+"""A periodic trial is scored over this many seconds at its end."""
+CLEAR_VISION_DEG_S = 4.0
+"""The slip under which human vision counts as stable (Collewijn et al. 1981)."""
+
+Trace = Mapping[str, np.ndarray]
+
+_AXES = ("roll", "pitch", "yaw")
+FIGURES: dict[str, tuple[str, ...]] = {
+    "slip_deg_s": ("slip_u_deg_s", "slip_v_deg_s"),
+    "pixel_slip_deg_s": ("pixel_slip_u_deg_s", "pixel_slip_v_deg_s"),
+    "off_centre_deg": ("true_u_deg", "true_v_deg"),
+    "disturbance_deg_s": tuple(f"base_{axis}_deg_s" for axis in _AXES),
+    "head_speed_deg_s": tuple(f"head_{axis}_deg_s" for axis in _AXES),
+    **{
+        column: (column,)
+        for column in (
+            *("slip_u_deg_s", "slip_v_deg_s", "slip_torsion_deg_s", "true_u_deg", "true_v_deg"),
+            *("pixel_slip_u_deg_s", "pixel_slip_v_deg_s"),
+            *(f"base_{axis}_deg_s" for axis in _AXES),
+            *(f"head_{axis}_{unit}" for axis in _AXES for unit in ("deg", "deg_s")),
+        )
+    },
+}
+"""Each figure is the RMS of the length of the vector that these columns of a trace make."""
+
+
+def squares(trace: Trace) -> dict[str, np.ndarray]:
+    """Each figure's square at each tick. Those from pixels are NaN while the target is lost."""
+    squared = {
+        name: np.sum([trace[column] ** 2 for column in columns], axis=0)
+        for name, columns in FIGURES.items()
+    }
+    squared["tracking_error_deg"] = np.sum(
+        [(trace[f"{axis}_deg"] - trace[f"frame_true_{axis}_deg"]) ** 2 for axis in "uv"], axis=0
+    )
+    return squared
+
+
+def score(trace: Trace, start: float = 0.0, end: float = np.inf) -> dict[str, float]:
+    """Every figure over the ticks with start < time <= end (s). A negative start counts back."""
+    time = trace["time_s"]
+    start = max(time[-1] + start, 0) if start < 0 else start
+    inside = (time > start + 1e-9) & (time <= end + 1e-9)
+    return SecondBySecond({name: column[inside] for name, column in trace.items()}).overall()
+
+
+class SecondBySecond:
+    """Sums of squares for each second of a trace, which may come in blocks."""
+
+    def __init__(self, trace: Trace | None = None) -> None:
+        self._names: list[str] = []
+        self._seconds: dict[int, np.ndarray] = {}
+        if trace is not None:
+            self.add(trace)
+
+    def add(self, trace: Trace) -> None:
+        squared = squares(trace)
+        self._names = list(squared)
+        values = np.column_stack(list(squared.values()))
+        second = np.ceil(trace["time_s"] - 1e-9).astype(int)
+        for end in np.unique(second[second > 0]):
+            rows = values[second == end]
+            sums = np.array([np.nansum(rows, axis=0), np.isfinite(rows).sum(axis=0)])
+            self._seconds[end] = self._seconds.get(end, 0) + sums
+
+    def each_second(self) -> dict[str, np.ndarray]:
+        """Every figure in each second, and `time_s`, the second's end."""
+        sums, counts = np.stack(list(self._seconds.values()), axis=-1)
+        time = np.array(list(self._seconds), dtype=float)
+        return {"time_s": time, **dict(zip(self._names, _root_mean(sums, counts), strict=True))}
+
+    def overall(self) -> dict[str, float]:
+        """Every figure over all that was added, and the part of it with the target in view."""
+        sums, counts = np.sum(list(self._seconds.values()), axis=0)
+        figures = dict(zip(self._names, _root_mean(sums, counts).tolist(), strict=True))
+        in_view = counts[self._names.index("tracking_error_deg")] / counts.max()
+        return {**figures, "target_in_view": float(in_view)}
+
+
+def _root_mean(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return np.sqrt(sums / np.where(counts > 0, counts, np.nan))

@@ -1,0 +1,97 @@
+"""Where the left camera sees the target: in a rendered frame, or by projection."""
+
+import copy
+import math
+from typing import Protocol
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from gazelab import gl
+from gazelab.models.rig_scenes import DECORATION_GROUP
+from gazelab.stabilization.head import Camera
+
+Direction = tuple[float, float]
+
+
+class Retina(Protocol):
+    image: NDArray[np.uint8] | None
+    """The latest frame, RGB, if frames are rendered. The next frame overwrites it."""
+
+    def see(self, data: mujoco.MjData, dark: bool) -> Direction | None:
+        """Take a frame, and return the target's (u, v) in radians, or None if it is not seen."""
+
+    def close(self) -> None: ...
+
+
+class GeometricRetina:
+    """Projects the target's centre. Like the tracker, it loses a ball that the edge cuts."""
+
+    image: NDArray[np.uint8] | None = None
+
+    def __init__(self, model: mujoco.MjModel, camera: Camera) -> None:
+        self._sensor = model.sensor("target_in_camera").adr[0]
+        self._radius = float(model.geom("target").size[0])
+        self._half_width = camera.width_px / 2 / camera.focal_length_px
+        self._half_height = camera.height_px / 2 / camera.focal_length_px
+
+    def see(self, data: mujoco.MjData, dark: bool) -> Direction | None:
+        right, up, back = data.sensordata[self._sensor : self._sensor + 3].tolist()
+        in_view = (
+            abs(right) + self._radius < -back * self._half_width
+            and abs(up) + self._radius < -back * self._half_height
+        )
+        if dark or not in_view:
+            return None
+        return math.atan2(right, -back), math.atan2(up, math.hypot(right, back))
+
+    def close(self) -> None:
+        pass
+
+
+class RenderedRetina:
+    """Renders the room and finds the target by its colour."""
+
+    def __init__(self, model: mujoco.MjModel, camera: Camera) -> None:
+        from gazelab.stabilization.tracker import locate_target  # It loads numba.
+
+        self._locate, self._camera = locate_target, camera
+        self._view = CameraView(model, camera.width_px, camera.height_px)
+        self.image: NDArray[np.uint8] | None = self._view.image
+
+    def see(self, data: mujoco.MjData, dark: bool) -> Direction | None:
+        if dark:
+            self._view.image.fill(0)
+        else:
+            self._view.render(data)
+        return self._locate(self._view.image, self._camera)
+
+    def close(self) -> None:
+        self._view.close()
+
+
+class CameraView:
+    """The left camera's picture, with nothing that slows it: no shadows, smoothing or robot."""
+
+    def __init__(self, model: mujoco.MjModel, width: int, height: int) -> None:
+        model = copy.copy(model)
+        model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
+        self._renderer = gl.renderer(model, width, height)
+        for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
+            self._renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
+        self._options = mujoco.MjvOption()
+        self._options.geomgroup[DECORATION_GROUP:] = False
+        self._options.sitegroup[:] = self._options.tendongroup[:] = False
+        self._camera = mujoco.MjvCamera()
+        self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
+        self._camera.fixedcamid = model.camera("left_eye").id
+        self.image = np.zeros((height, width, 3), np.uint8)
+
+    def render(self, data: mujoco.MjData) -> NDArray[np.uint8]:
+        self._renderer.update_scene(data, self._camera, self._options)
+        self._renderer.render(out=self.image)
+        return self.image
+
+    def close(self) -> None:
+        self._renderer.close()

@@ -1,0 +1,138 @@
+"""Settings of a stabilization trial."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from annotated_types import Interval
+
+from gazelab.config import Fraction, NonNegative, Seed
+from gazelab.errors import InputError
+from gazelab.recordings.settings import Axis, GyroUnit
+from gazelab.stabilization.head import SensorProfile
+
+Rig = Literal["platform", "torso", "walk"]
+Schedule = Literal["constant", "random", "staircase"]
+TargetMotion = Literal["still", "vertical", "horizontal"]
+PassingFault = Literal["black-frames", "target-leaves", "frozen-imu", "nan-readings", "sudden-stop"]
+ErrorSize = Annotated[float, Interval(ge=0, le=45)]
+
+
+@dataclass(frozen=True)
+class SensorNoise:
+    """Sensor errors. Each one that is left unset takes the value of the sensor profile."""
+
+    gyro_deg_s: ErrorSize | None = None
+    """RMS noise of each gyro axis."""
+    gyro_bias_deg_s: ErrorSize | None = None
+    """Size of each gyro axis's bias, whose sign the seed picks. Yaw drifts at this rate."""
+    orientation_deg: ErrorSize | None = None
+    """Bound on the slow, smooth error of each angle."""
+    accelerometer_m_s2: ErrorSize | None = None
+    """RMS noise of each accelerometer axis."""
+    encoder_step_deg: ErrorSize | None = None
+    """The encoders' resolution; 0 for exact angles."""
+
+
+NOISE: dict[SensorProfile, SensorNoise] = {
+    "paper": SensorNoise(0.6, 0.1, 2.0, 0.02, 0.088),
+    "modern": SensorNoise(0.1, 0.02, 0.5, 0.02, 0.088),
+}
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Faults that real heads have. For a large gyro bias, set noise.gyro_bias_deg_s."""
+
+    passing: tuple[PassingFault, ...] = ()
+    """Faults that begin at start_s and last for duration_s."""
+    start_s: NonNegative = 7.0
+    """When the passing faults begin."""
+    duration_s: NonNegative = 1.0
+    """How long the passing faults last."""
+    dropped_frames: Fraction = 0.0
+    """The fraction of camera frames that never arrive."""
+    backlash_deg: Annotated[float, Interval(ge=0, le=10)] = 0.0
+    """Play between each motor, where the encoder is, and its link."""
+    delay_jitter_ms: Annotated[float, Interval(ge=0, le=300)] = 0.0
+    """Each reading's delay varies uniformly by up to this much either way."""
+    delay_error: Annotated[float, Interval(ge=-1, le=3)] = 0.0
+    """True delays exceed the configured ones by this fraction: 0.3 is 30% longer."""
+    joint_limit_deg: Annotated[float, Interval(ge=0.1, le=180)] | None = None
+    """Narrow every joint's range to this much either way."""
+
+    def at(self, time: float) -> tuple[PassingFault, ...]:
+        """The passing faults that are present at a time (s)."""
+        return self.passing if 0 <= time - self.start_s < self.duration_s else ()
+
+
+@dataclass(frozen=True)
+class WalkSettings:
+    """The gait of the walk rig."""
+
+    torso_control: bool = True
+    """SABIAN's torso position control (TPC). Without it the trunk sways more."""
+    steps: Annotated[int, Interval(ge=2, le=200)] = 8
+    """Steps of 160 mm and about 1 s each."""
+
+
+@dataclass(frozen=True)
+class TrialSettings:
+    """The rig, the head and the world of one trial."""
+
+    rig: Rig = "platform"
+    """What moves the head."""
+    frequency: Annotated[float, Interval(ge=0, le=10)] = 1.0
+    """Of the platform or the torso, in Hz."""
+    schedule: Schedule = "constant"
+    """How the frequency changes. random wanders from 0.2 to 1.2 Hz; staircase climbs from 0.3 to
+    1.2 Hz, a step every 5 s."""
+    duration: Annotated[float, Interval(ge=0.1, le=86400)] | None = None
+    """In seconds. Unset, it is 14 (random 150, staircase 30). A walk or a recording runs to its
+    end, unless this is shorter."""
+    sensors: SensorProfile = "paper"
+    """paper: 100 ms of delay on everything. modern: 10 ms, camera 40 ms, and less noise."""
+    retina: Literal["rendered", "geometric"] = "rendered"
+    """Find the target in rendered frames, or project it without OpenGL."""
+    head: Literal["icub"] | Path = "icub"
+    """icub, or a head description in a TOML file."""
+    target_motion: TargetMotion = "still"
+    """A moving target swings 15° peak to peak at 0.15 Hz."""
+    target_distance_m: Annotated[float, Interval(ge=0.2, le=10)] = 1.3
+    """From the eyes, or from the last step of a walk."""
+    motion: Path | None = None
+    """A recorded IMU trace that turns the torso's base, in place of the rig."""
+    rate: float | None = None
+    """The motion file's sampling rate in Hz, if it does not say."""
+    gyro_unit: GyroUnit | None = None
+    """The unit of the motion file's gyro columns, if it does not say."""
+    forward: Axis | None = None
+    """The axis of the motion file's sensor that points forward."""
+    up: Axis | None = None
+    """The axis that points up, for a motion file without gravity."""
+    seed: Seed = 0
+    """Seeds the sensors' noise, the gait and the random frequency."""
+    walk: WalkSettings = WalkSettings()
+    noise: SensorNoise = SensorNoise()
+    faults: Faults = Faults()
+
+    def __post_init__(self) -> None:
+        if self.motion is None:
+            for name in ("rate", "gyro_unit", "forward", "up"):
+                if getattr(self, name) is not None:
+                    flag = name.replace("_", "-")
+                    raise InputError(f"--{flag} describes a recording. Add --motion FILE.")
+        elif self.rig == "walk":
+            raise InputError("--motion moves the torso in place of the walk. Drop --rig walk.")
+        if self.schedule != "constant" and not self.has_frequency:
+            raise InputError("Only the platform and the torso have a frequency. Drop --schedule.")
+
+    @property
+    def has_frequency(self) -> bool:
+        """Whether the disturbance is the platform's or the torso's oscillation."""
+        return self.motion is None and self.rig != "walk"
+
+    @property
+    def is_periodic(self) -> bool:
+        """Whether the disturbance repeats, so that only the trial's last 5 s are scored."""
+        return self.has_frequency and self.schedule == "constant"
