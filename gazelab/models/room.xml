@@ -9,7 +9,7 @@
     <global offwidth="1280" offheight="960" azimuth="215" elevation="-15"/>
     <headlight ambient="0.42 0.42 0.42" diffuse="0.3 0.3 0.3" specular="0 0 0"/>
     <map znear="0.02" zfar="30"/>
-    <quality shadowsize="2048" numslices="24" numstacks="14" numquads="1"/>
+    <quality numslices="28" numstacks="16" numquads="1"/>
   </visual>
 
   <default>
@@ -22,14 +22,14 @@
     <texture name="sky" type="skybox" builtin="gradient" rgb1="0.82 0.86 0.9" rgb2="0.62 0.67 0.74" width="32" height="192"/>
     <texture name="tiles" type="2d" builtin="checker" rgb1="0.86 0.9 0.95" rgb2="0.78 0.83 0.89" width="64" height="64"/>
     <texture name="panels" type="2d" builtin="checker" rgb1="0.95 0.96 0.97" rgb2="0.74 0.8 0.86" width="64" height="64"/>
-    <material name="floor" texture="tiles" texrepeat="2 2" texuniform="true" specular="0" emission="0.2"/>
+    <material name="floor" texture="tiles" texrepeat="2 2" texuniform="true" specular="0"/>
     <material name="wall" texture="panels" texrepeat="2.5 2.5" texuniform="true" specular="0" emission="0.25"/>
     <!-- The target glows, since shading would pull its centroid towards the light. -->
     <material name="target" rgba="1 0 0 1" emission="1" specular="0"/>
   </asset>
 
   <worldbody>
-    <light name="ceiling" pos="1.6 1.2 3.2" dir="-0.45 -0.35 -1" diffuse="0.55 0.55 0.53" specular="0.15 0.15 0.15" cutoff="55" exponent="1"/>
+    <light name="ceiling" pos="1.6 1.2 3.2" dir="-0.55 -0.2 -1" directional="true" castshadow="false" diffuse="0.38 0.38 0.36" specular="0.15 0.15 0.15"/>
     <site name="origin" group="4"/>
     <geom name="floor" class="room" pos="0 0 -0.01" size="8 8 0.01" material="floor"/>
     <body name="far_wall" pos="3.4 0 0" childclass="room">

@@ -51,47 +51,39 @@ class GeometricRetina:
 
 
 class RenderedRetina:
-    """Renders the room and finds the target by its colour."""
+    """Renders the room, with no shadows or smoothing, and finds the target by its colour."""
 
     def __init__(self, model: mujoco.MjModel, camera: Camera) -> None:
         from gazelab.stabilization.tracker import locate_target  # It loads numba.
 
         self._locate, self._camera = locate_target, camera
-        self._view = CameraView(model, camera.width_px, camera.height_px)
-        self.image: NDArray[np.uint8] | None = self._view.image
+        model = copy.copy(model)
+        model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
+        self._renderer = gl.renderer(model, camera.width_px, camera.height_px)
+        for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
+            self._renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
+        self._options = without_robot()
+        self._view = mujoco.MjvCamera()
+        self._view.type = mujoco.mjtCamera.mjCAMERA_FIXED
+        self._view.fixedcamid = model.camera("left_eye").id
+        self._pixels = np.zeros((camera.height_px, camera.width_px, 3), np.uint8)
+        self.image: NDArray[np.uint8] | None = self._pixels
 
     def see(self, data: mujoco.MjData, dark: bool) -> Direction | None:
         if dark:
-            self._view.image.fill(0)
+            self._pixels.fill(0)
         else:
-            self._view.render(data)
-        return self._locate(self._view.image, self._camera)
-
-    def close(self) -> None:
-        self._view.close()
-
-
-class CameraView:
-    """The left camera's picture, with nothing that slows it: no shadows, smoothing or robot."""
-
-    def __init__(self, model: mujoco.MjModel, width: int, height: int) -> None:
-        model = copy.copy(model)
-        model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
-        self._renderer = gl.renderer(model, width, height)
-        for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
-            self._renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
-        self._options = mujoco.MjvOption()
-        self._options.geomgroup[DECORATION_GROUP:] = False
-        self._options.sitegroup[:] = self._options.tendongroup[:] = False
-        self._camera = mujoco.MjvCamera()
-        self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
-        self._camera.fixedcamid = model.camera("left_eye").id
-        self.image = np.zeros((height, width, 3), np.uint8)
-
-    def render(self, data: mujoco.MjData) -> NDArray[np.uint8]:
-        self._renderer.update_scene(data, self._camera, self._options)
-        self._renderer.render(out=self.image)
-        return self.image
+            self._renderer.update_scene(data, self._view, self._options)
+            self._renderer.render(out=self._pixels)
+        return self._locate(self._pixels, self._camera)
 
     def close(self) -> None:
         self._renderer.close()
+
+
+def without_robot() -> mujoco.MjvOption:
+    """Drawing options for a head's own camera: the room and the target alone."""
+    options = mujoco.MjvOption()
+    options.geomgroup[DECORATION_GROUP:] = False
+    options.sitegroup[:] = options.tendongroup[:] = False
+    return options

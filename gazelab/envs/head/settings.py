@@ -85,11 +85,9 @@ class TrialSettings:
     frequency: Annotated[float, Interval(ge=0, le=10)] = 1.0
     """Of the platform or the torso, in Hz."""
     schedule: Schedule = "constant"
-    """How the frequency changes. random wanders from 0.2 to 1.2 Hz; staircase climbs from 0.3 to
-    1.2 Hz, a step every 5 s."""
+    """random wanders from 0.2 to 1.2 Hz; staircase climbs from 0.3 to 1.2 Hz, every 5 s."""
     duration: Annotated[float, Interval(ge=0.1, le=86400)] | None = None
-    """In seconds. Unset, it is 14 (random 150, staircase 30). A walk or a recording runs to its
-    end, unless this is shorter."""
+    """In seconds. Unset: 14 (random 150, staircase 30), or all of a walk or a recording."""
     sensors: SensorProfile = "paper"
     """paper: 100 ms of delay on everything. modern: 10 ms, camera 40 ms, and less noise."""
     retina: Literal["rendered", "geometric"] = "rendered"

@@ -32,7 +32,7 @@
         <geom type="sphere" size="0.0205" material="eyeball"/>
       </default>
       <default class="pupil">
-        <geom pos="0.0158 0 0" size="0.0054 0.0105 0.0105" material="lens"/>
+        <geom pos="0.0168 0 0" size="0.0044 0.0095 0.0095" material="lens"/>
       </default>
     </default>
   </default>
@@ -63,22 +63,22 @@
             <site name="imu" pos="-0.0185 -0.0066 0.1108"/>
             <camera name="face" pos="0.42 0.1 0.1" xyaxes="-0.23 0.97 0 0 0 1" fovy="32"/>
             <geom class="mechanism" fromto="0 0 0 0 0 0.04" size="0.02"/>
-            <geom name="cranium" pos="-0.011 0 0.106" size="0.083 0.08 0.076"/>
-            <geom name="cheeks" pos="0.003 0 0.07" size="0.066 0.069 0.052"/>
-            <geom name="nose" pos="0.0665 0 0.066" size="0.007 0.008 0.007"/>
-            <geom name="left_ear" pos="-0.008 0.076 0.085" size="0.021 0.011 0.024"/>
-            <geom name="right_ear" pos="-0.008 -0.076 0.085" size="0.021 0.011 0.024"/>
-            <geom pos="-0.007 0.083 0.085" size="0.011 0.005 0.013" material="trim"/>
-            <geom pos="-0.007 -0.083 0.085" size="0.011 0.005 0.013" material="trim"/>
-            <geom name="left_socket" pos="0.0545 0.0345 0.0825" euler="0 8 22" size="0.008 0.0228 0.022" material="trim"/>
-            <geom name="right_socket" pos="0.0545 -0.0345 0.0825" euler="0 8 -22" size="0.008 0.0228 0.022" material="trim"/>
-            <geom class="led" fromto="0.069 0.019 0.113 0.0635 0.033 0.117"/>
-            <geom class="led" fromto="0.0635 0.033 0.117 0.0555 0.047 0.113"/>
-            <geom class="led" fromto="0.069 -0.019 0.113 0.0635 -0.033 0.117"/>
-            <geom class="led" fromto="0.0635 -0.033 0.117 0.0555 -0.047 0.113"/>
-            <geom class="led" fromto="0.0585 0.008 0.0425 0.0585 -0.008 0.0425"/>
-            <geom class="led" fromto="0.0585 0.008 0.0425 0.0592 0.02 0.0475"/>
-            <geom class="led" fromto="0.0585 -0.008 0.0425 0.0592 -0.02 0.0475"/>
+            <geom name="cranium" pos="-0.008 0 0.1" size="0.083 0.081 0.08"/>
+            <geom name="cheeks" pos="0.008 0 0.064" size="0.063 0.063 0.046"/>
+            <geom name="nose" pos="0.069 0 0.064" size="0.007 0.008 0.007"/>
+            <geom name="left_ear" pos="-0.008 0.077 0.085" size="0.021 0.011 0.024"/>
+            <geom name="right_ear" pos="-0.008 -0.077 0.085" size="0.021 0.011 0.024"/>
+            <geom pos="-0.007 0.084 0.085" size="0.011 0.005 0.013" material="trim"/>
+            <geom pos="-0.007 -0.084 0.085" size="0.011 0.005 0.013" material="trim"/>
+            <geom name="left_socket" pos="0.0592 0.0357 0.0818" euler="0 11 25" size="0.005 0.0205 0.0195" material="trim"/>
+            <geom name="right_socket" pos="0.0592 -0.0357 0.0818" euler="0 11 -25" size="0.005 0.0205 0.0195" material="trim"/>
+            <geom class="led" fromto="0.0722 0.019 0.11 0.0668 0.033 0.114"/>
+            <geom class="led" fromto="0.0668 0.033 0.114 0.059 0.047 0.11"/>
+            <geom class="led" fromto="0.0722 -0.019 0.11 0.0668 -0.033 0.114"/>
+            <geom class="led" fromto="0.0668 -0.033 0.114 0.059 -0.047 0.11"/>
+            <geom class="led" fromto="0.0632 0.008 0.0425 0.0632 -0.008 0.0425"/>
+            <geom class="led" fromto="0.0632 0.008 0.0425 0.0633 0.02 0.0475"/>
+            <geom class="led" fromto="0.0632 -0.008 0.0425 0.0633 -0.02 0.0475"/>
             <body name="eyes" pos="0.0509 0 0.0821">
               <inertial pos="0 0 0" mass="0.001" diaginertia="1e-7 1e-7 1e-7"/>
               <joint name="eyes_tilt" class="eye_drive" axis="0 -1 0"/>

@@ -24,7 +24,7 @@
 
   <worldbody>
     <body name="frame" pos="0 0 0.9" childclass="platform">
-      <camera name="overview" pos="0.56 0.66 0.25" xyaxes="-0.73 0.68 0 -0.14 -0.15 1" fovy="28"/>
+      <camera name="overview" pos="0.66 0.665 0.25" xyaxes="-0.68 0.73 0 -0.14 -0.13 1" fovy="28"/>
       <camera name="linkage" pos="-0.1 0.6 0.03" xyaxes="-1 0 0 0 0 1" fovy="30"/>
       <geom name="bench" pos="-0.05 0 -0.1" size="0.3 0.22 0.015" material="bench"/>
       <geom pos="0.21 0.18 -0.505" size="0.015 0.015 0.395"/>

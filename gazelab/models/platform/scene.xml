@@ -13,7 +13,7 @@
 
   <visual>
     <global azimuth="215" elevation="-15" offwidth="1280" offheight="960"/>
-    <quality shadowsize="2048" numslices="24" numstacks="14" numquads="1"/>
+    <quality numquads="1"/>
     <headlight ambient="0.42 0.42 0.42" diffuse="0.3 0.3 0.3" specular="0 0 0"/>
     <map znear="0.02" zfar="30"/>
   </visual>
@@ -49,7 +49,7 @@
         <geom size="0.0205 0 0" type="sphere" material="eyeball"/>
       </default>
       <default class="pupil">
-        <geom size="0.0054 0.0105 0.0105" material="lens"/>
+        <geom size="0.0044 0.0095 0.0095" material="lens"/>
       </default>
     </default>
   </default>
@@ -58,7 +58,7 @@
     <texture type="skybox" colorspace="auto" name="sky" builtin="gradient" rgb1="0.82 0.86 0.9" rgb2="0.62 0.67 0.74" width="32" height="192"/>
     <texture type="2d" colorspace="auto" name="tiles" builtin="checker" rgb1="0.86 0.9 0.95" rgb2="0.78 0.83 0.89" width="64" height="64"/>
     <texture type="2d" colorspace="auto" name="panels" builtin="checker" rgb1="0.95 0.96 0.97" rgb2="0.74 0.8 0.86" width="64" height="64"/>
-    <material name="floor" texture="tiles" texrepeat="2 2" texuniform="true" emission="0.2" specular="0"/>
+    <material name="floor" texture="tiles" texrepeat="2 2" texuniform="true" specular="0"/>
     <material name="wall" texture="panels" texrepeat="2.5 2.5" texuniform="true" emission="0.25" specular="0"/>
     <material name="target" emission="1" specular="0" rgba="1 0 0 1"/>
     <material name="frame" specular="0.2" rgba="0.22 0.25 0.3 1"/>
@@ -77,7 +77,7 @@
   <worldbody>
     <geom name="floor" class="room" size="8 8 0.01" pos="0 0 -0.01" material="floor"/>
     <site name="origin" group="4"/>
-    <light name="ceiling" pos="1.6 1.2 3.2" dir="-0.390935 -0.304061 -0.868744" cutoff="55" exponent="1" diffuse="0.55 0.55 0.53" specular="0.15 0.15 0.15"/>
+    <light name="ceiling" castshadow="false" pos="1.6 1.2 3.2" dir="-0.474685 -0.172613 -0.863064" diffuse="0.38 0.38 0.36" specular="0.15 0.15 0.15" type="directional"/>
     <body name="far_wall" childclass="room" pos="3.4 0 0">
       <geom name="far_wall" size="2.5 8 0.01" pos="0.01 0 2.5" quat="0.707107 0 -0.707107 0" material="wall"/>
       <geom name="blue_picture" size="0.01 0.35 0.25" pos="-0.01 1.1 1.5" rgba="0 0.45 0.7 1"/>
@@ -97,7 +97,7 @@
       <geom name="right_bearing" size="0.018 0.007 0.051" pos="0 -0.125 -0.034"/>
       <geom name="motor" size="0.022 0.0425" pos="-0.2 0.0425 0" quat="0.707107 0.707107 0 0" type="cylinder"/>
       <geom size="0.018 0.03 0.035" pos="-0.2 0.04 -0.05"/>
-      <camera name="overview" quat="0.283814 0.231493 0.588144 0.721074" pos="0.56 0.66 0.25" fovy="28"/>
+      <camera name="overview" quat="0.307468 0.254287 0.584389 0.706606" pos="0.66 0.665 0.25" fovy="28"/>
       <camera name="linkage" quat="0 0 0.707107 0.707107" pos="-0.1 0.6 0.03" fovy="30"/>
       <body name="crank" pos="-0.2 0.092 0">
         <inertial pos="0 0 0" mass="0.1" diaginertia="3e-05 6e-05 3e-05"/>
@@ -139,22 +139,22 @@
                   <inertial pos="-0.0025 0 0.0902" mass="1.507" diaginertia="0.00478 0.0068 0.00635"/>
                   <joint name="neck_yaw" class="neck" range="-0.785398 0.785398"/>
                   <geom class="mechanism" size="0.02 0.02" pos="0 0 0.02" quat="0 1 0 0"/>
-                  <geom name="cranium" size="0.083 0.08 0.076" pos="-0.011 0 0.106"/>
-                  <geom name="cheeks" size="0.066 0.069 0.052" pos="0.003 0 0.07"/>
-                  <geom name="nose" size="0.007 0.008 0.007" pos="0.0665 0 0.066"/>
-                  <geom name="left_ear" size="0.021 0.011 0.024" pos="-0.008 0.076 0.085"/>
-                  <geom name="right_ear" size="0.021 0.011 0.024" pos="-0.008 -0.076 0.085"/>
-                  <geom size="0.011 0.005 0.013" pos="-0.007 0.083 0.085" material="trim"/>
-                  <geom size="0.011 0.005 0.013" pos="-0.007 -0.083 0.085" material="trim"/>
-                  <geom name="left_socket" size="0.008 0.0228 0.022" pos="0.0545 0.0345 0.0825" quat="0.979236 0.0133102 0.0684749 0.190344" material="trim"/>
-                  <geom name="right_socket" size="0.008 0.0228 0.022" pos="0.0545 -0.0345 0.0825" quat="0.979236 -0.0133102 0.0684749 -0.190344" material="trim"/>
-                  <geom class="led" size="0.0016 0.00778219" pos="0.06625 0.026 0.115" quat="0.609509 0.73788 0.289882 0"/>
-                  <geom class="led" size="0.0016 0.00830662" pos="0.0595 0.04 0.115" quat="0.787646 0.534949 0.305685 0"/>
-                  <geom class="led" size="0.0016 0.00778219" pos="0.06625 -0.026 0.115" quat="0.609509 -0.73788 0.289882 0"/>
-                  <geom class="led" size="0.0016 0.00830662" pos="0.0595 -0.04 0.115" quat="0.787646 -0.534949 0.305685 0"/>
-                  <geom class="led" size="0.0016 0.008" pos="0.0585 0 0.0425" quat="0.707107 -0.707107 0 0"/>
-                  <geom class="led" size="0.0016 0.00650942" pos="0.05885 0.014 0.045" quat="0.554951 0.830471 -0.0484442 0"/>
-                  <geom class="led" size="0.0016 0.00650942" pos="0.05885 -0.014 0.045" quat="0.554951 -0.830471 -0.0484442 0"/>
+                  <geom name="cranium" size="0.083 0.081 0.08" pos="-0.008 0 0.1"/>
+                  <geom name="cheeks" size="0.063 0.063 0.046" pos="0.008 0 0.064"/>
+                  <geom name="nose" size="0.007 0.008 0.007" pos="0.069 0 0.064"/>
+                  <geom name="left_ear" size="0.021 0.011 0.024" pos="-0.008 0.077 0.085"/>
+                  <geom name="right_ear" size="0.021 0.011 0.024" pos="-0.008 -0.077 0.085"/>
+                  <geom size="0.011 0.005 0.013" pos="-0.007 0.084 0.085" material="trim"/>
+                  <geom size="0.011 0.005 0.013" pos="-0.007 -0.084 0.085" material="trim"/>
+                  <geom name="left_socket" size="0.005 0.0205 0.0195" pos="0.0592 0.0357 0.0818" quat="0.971801 0.0207448 0.0935738 0.215443" material="trim"/>
+                  <geom name="right_socket" size="0.005 0.0205 0.0195" pos="0.0592 -0.0357 0.0818" quat="0.971801 -0.0207448 0.0935738 -0.215443" material="trim"/>
+                  <geom class="led" size="0.0016 0.00776466" pos="0.0695 0.026 0.112" quat="0.609271 0.739835 0.285365 0"/>
+                  <geom class="led" size="0.0016 0.00825893" pos="0.0629 0.04 0.112" quat="0.788087 0.537737 0.299596 0"/>
+                  <geom class="led" size="0.0016 0.00776466" pos="0.0695 -0.026 0.112" quat="0.609271 -0.739835 0.285365 0"/>
+                  <geom class="led" size="0.0016 0.00825893" pos="0.0629 -0.04 0.112" quat="0.788087 -0.537737 0.299596 0"/>
+                  <geom class="led" size="0.0016 0.008" pos="0.0632 0 0.0425" quat="0.707107 -0.707107 0 0"/>
+                  <geom class="led" size="0.0016 0.00650019" pos="0.06325 0.014 0.045" quat="0.554705 0.832018 -0.00693348 0"/>
+                  <geom class="led" size="0.0016 0.00650019" pos="0.06325 -0.014 0.045" quat="0.554705 -0.832018 -0.00693348 0"/>
                   <site name="imu" pos="-0.0185 -0.0066 0.1108"/>
                   <camera name="face" quat="0.438544 0.438544 0.554688 0.554688" pos="0.42 0.1 0.1" fovy="32"/>
                   <body name="eyes" pos="0.0509 0 0.0821">
@@ -164,14 +164,14 @@
                       <inertial pos="0 0 0" mass="0.001" diaginertia="1e-07 1e-07 1e-07"/>
                       <joint name="left_eye_pan" class="eye_drive" range="-0.523599 0.523599" axis="0 0 -1"/>
                       <geom class="eyeball"/>
-                      <geom class="pupil" pos="0.0158 0 0"/>
+                      <geom class="pupil" pos="0.0168 0 0"/>
                       <camera name="left_eye" quat="-0.5 -0.5 0.5 0.5"/>
                     </body>
                     <body name="right_eye" pos="0 -0.034 0">
                       <inertial pos="0 0 0" mass="0.001" diaginertia="1e-07 1e-07 1e-07"/>
                       <joint name="right_eye_pan" class="eye_drive" range="-0.523599 0.523599" axis="0 0 -1"/>
                       <geom class="eyeball"/>
-                      <geom class="pupil" pos="0.0158 0 0"/>
+                      <geom class="pupil" pos="0.0168 0 0"/>
                       <camera name="right_eye" quat="-0.5 -0.5 0.5 0.5"/>
                     </body>
                   </body>

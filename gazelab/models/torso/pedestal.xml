@@ -13,7 +13,7 @@
 
   <worldbody>
     <body name="pedestal" childclass="pedestal">
-      <camera name="overview" pos="1.05 0.72 1.15" xyaxes="-0.565 0.825 0 -0.17 -0.117 1" fovy="28"/>
+      <camera name="overview" pos="1.2 0.6 1.12" xyaxes="-0.45 0.89 0 -0.165 -0.083 1" fovy="28"/>
       <geom fromto="0 0 0 0 0 0.02" size="0.2"/>
       <geom fromto="0 0 0 0 0 0.64" size="0.035" rgba="0.74 0.77 0.81 1"/>
       <body name="base" pos="0 0 0.7">

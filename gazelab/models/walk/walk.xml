@@ -30,7 +30,7 @@
       <joint name="pelvis_yaw" axis="0 0 1"/>
       <geom name="pelvis" pos="0 0 -0.05" size="0.062 0.098 0.052"/>
       <site name="torso_mount" group="4" size="0.004"/>
-      <camera name="overview" mode="track" pos="1.75 1.9 0.35" xyaxes="-0.735 0.678 0 -0.11 -0.12 1" fovy="28"/>
+      <camera name="overview" mode="track" pos="1.85 1.5 0.3" xyaxes="-0.635 0.773 0 -0.13 -0.106 1" fovy="28"/>
     </body>
     <body name="left_thigh" mocap="true" pos="0 0.06 0.53" euler="0 -22.6 0" childclass="walk">
       <geom type="sphere" size="0.036" material="leg_joint"/>

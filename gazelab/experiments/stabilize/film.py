@@ -1,0 +1,128 @@
+"""Films a trial from its trace: the scene, the camera's view with and without control, the slip.
+
+Nothing is simulated again, so filming cannot change a result.
+"""
+
+import contextlib
+import csv
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from gazelab import config, gl, runs
+from gazelab.envs.head import rigs
+from gazelab.envs.head.heads import make_head
+from gazelab.envs.head.retina import without_robot
+from gazelab.envs.head.trace import camera_direction, set_pose
+from gazelab.errors import InputError
+from gazelab.experiments.stabilize.report import describe
+from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.reporting.head_film import PLOT_SPAN, HeadFilm
+from gazelab.reporting.settings import FilmSettings
+from gazelab.reporting.video import write_video
+
+Row = dict[str, float]
+
+
+def film_run(run_folder: Path, path: Path, film: FilmSettings) -> None:
+    """Write a film (.mp4 or .gif) of a finished `gazelab stabilize` run."""
+    runs.read_summary(run_folder)
+    settings = config.load(StabilizeSettings, run_folder / "config.toml")
+    film_trace(settings, run_folder / "trace.csv", path, film)
+
+
+def film_trace(settings: StabilizeSettings, trace: Path, path: Path, film: FilmSettings) -> None:
+    """Film the trace that a trial with these settings wrote."""
+    write_video(path, _frames(settings, trace, film), film.fps)
+
+
+class Stage:
+    """The trial's scene, posed from rows of its trace, with and without the head's own motion."""
+
+    def __init__(self, settings: StabilizeSettings) -> None:
+        head = make_head(settings)
+        self.camera = head.description.camera
+        self.model = model = rigs.build_model(settings, head)
+        self.data, self.unstabilized = mujoco.MjData(model), mujoco.MjData(model)
+        self._walk = None
+        if settings.rig == "walk":
+            self._walk = rigs.make_motion(settings, settings.seed, None)
+        self._head_qpos = np.zeros(model.nq, bool)
+        mount, body = model.site("head_mount").bodyid[0], model.camera("left_eye").bodyid[0]
+        ends = [*model.jnt_qposadr[1:], model.nq]
+        while body != mount:
+            for joint in np.flatnonzero(model.jnt_bodyid == body):
+                self._head_qpos[model.jnt_qposadr[joint] : ends[joint]] = True
+            body = model.body_parentid[body]
+
+    def pose(self, row: Row) -> None:
+        set_pose(self.model, self.data, row)
+        if self._walk is not None:
+            self._walk.place_legs(self.data, row["motion_time_s"])  # type: ignore[attr-defined]
+        mujoco.mj_fwdPosition(self.model, self.data)
+
+    def pose_unstabilized(self, row: Row) -> np.ndarray:
+        """Hold the head's joints at rest, and return the target's (u, v) in degrees."""
+        data = self.unstabilized
+        set_pose(self.model, data, row)
+        data.qpos[self._head_qpos] = self.model.qpos0[self._head_qpos]
+        mujoco.mj_fwdPosition(self.model, data)
+        mujoco.mj_sensorPos(self.model, data)
+        return np.degrees(camera_direction(data.sensor("target_in_camera").data))
+
+
+def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
+    stage = Stage(settings)
+    opening = itertools.islice(_with_slips(stage, trace), 3000)
+    top = float(np.percentile([slip[2] for _, slip in opening], 99))
+    aspect = stage.camera.width_px / stage.camera.height_px
+    layout = HeadFilm(film.width, film.height, aspect, top, settings.controller, describe(settings))
+    room_only = without_robot()
+    recent: deque[tuple[float, float, float]] = deque()
+    interval, shown = (film.speed or 1.0) / film.fps, 0
+    with contextlib.ExitStack() as stack:
+        scene = stack.enter_context(gl.renderer(stage.model, *layout.scene_size))
+        view = stack.enter_context(gl.renderer(stage.model, *layout.view_size))
+        before = None
+        for row, slip in _with_slips(stage, trace):
+            recent.append(slip)
+            while recent[0][0] < row["time_s"] - PLOT_SPAN:
+                recent.popleft()
+            while before is not None and (time := shown * interval) < row["time_s"] - 1e-9:
+                share = (time - before["time_s"]) / (row["time_s"] - before["time_s"])
+                between = {key: old + share * (row[key] - old) for key, old in before.items()}
+                stage.pose(between)
+                stage.pose_unstabilized(between)
+                scene.update_scene(stage.data, "overview")
+                pictures = [scene.render()]
+                for data in (stage.data, stage.unstabilized):
+                    view.update_scene(data, "left_eye", room_only)
+                    pictures.append(view.render())
+                yield layout.compose(time, pictures, np.array(recent))
+                shown += 1
+            before = row
+
+
+def _with_slips(stage: Stage, trace: Path) -> Iterator[tuple[Row, tuple[float, float, float]]]:
+    """Each row of a trace file, with its time, its slip and the slip that no control leaves."""
+    last_time, last_direction = -math.inf, np.zeros(2)
+    try:
+        with trace.open(newline="", encoding="utf-8") as file:
+            for cells in csv.DictReader(file):
+                row = {name: float(cell) for name, cell in cells.items()}
+                time, direction = row["time_s"], stage.pose_unstabilized(row)
+                unstabilized = math.hypot(*(direction - last_direction)) / (time - last_time)
+                slip = math.hypot(row["slip_u_deg_s"], row["slip_v_deg_s"])
+                yield row, (time, slip, unstabilized)
+                last_time, last_direction = time, direction
+        if last_time <= 0:
+            raise ValueError("no rows")
+    except (OSError, KeyError, TypeError, ValueError, ZeroDivisionError, csv.Error) as error:
+        raise InputError(
+            f"{trace} is missing, damaged, or from another rig. Run `gazelab stabilize` again."
+        ) from error

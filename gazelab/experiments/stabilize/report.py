@@ -1,0 +1,104 @@
+"""The report of one stabilization trial."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gazelab.analysis.slip import CLEAR_VISION_DEG_S
+from gazelab.experiments.stabilize.measure import REPLAY_BAND_HZ, Measurement
+from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.reporting import stabilization as plots
+from gazelab.reporting.page import Section, write_report
+from gazelab.runs import Run
+
+LABELS = {
+    "slip_deg_s": "Retinal slip, °/s",
+    "slip_u_deg_s": "Horizontal slip, °/s",
+    "slip_v_deg_s": "Vertical slip, °/s",
+    "slip_torsion_deg_s": "Torsional slip, °/s",
+    "pixel_slip_deg_s": "Slip from frame to frame, °/s",
+    "off_centre_deg": "Target from the image centre, °",
+    "head_speed_deg_s": "Head's speed in space, °/s",
+    "disturbance_deg_s": "Disturbance, °/s",
+}
+
+
+def write(
+    run: Run,
+    settings: StabilizeSettings,
+    ours: Measurement,
+    unstabilized: Measurement,
+    recording_notes: Sequence[str],
+    video: Path | None,
+) -> str:
+    """Write report.html, and return its verdict."""
+    name = settings.controller
+    rows = [
+        {"RMS": label, "This run": ours.figures[key], "No control": unstabilized.figures[key]}
+        for key, label in LABELS.items()
+    ]
+    sections = [
+        Section("Scores", _method(settings, ours), rows=rows),
+        Section("Time course", figure=plots.time_course(ours.ending, unstabilized.ending, name)),
+    ]
+    if video is not None and video.suffix == ".mp4" and video.stat().st_size < 20 * 2**20:
+        sections.insert(0, Section("Film", video=video))
+    if ours.figures["duration_s"] >= 2:
+        curves = {name: ours.each_second, "no control": unstabilized.each_second}
+        sections.append(Section("Slip in each second", figure=plots.learning_curves(curves)))
+    if (shares := plots.reflex_shares(ours.ending)) is not None:
+        text = "Each reflex's output about the axis where it is largest, split into its terms."
+        sections.append(Section("Shares of the command", text, shares))
+    if settings.motion is not None:
+        error = 100 * ours.figures["motion"]["replay_error"]
+        text = (
+            "Only rotation is replayed: the recorded body's translation is not. Between "
+            f"{REPLAY_BAND_HZ[0]:g} and {REPLAY_BAND_HZ[1]:g} Hz the base follows the recording's "
+            f"angular velocity within {error:.1f}% RMS."
+        )
+        sections.append(Section("The recording", "\n\n".join([text, *recording_notes])))
+    verdict = _verdict(settings, ours, unstabilized)
+    write_report(run, f"Gaze stabilization: {describe(settings)}", verdict, sections)
+    return verdict
+
+
+def describe(settings: StabilizeSettings) -> str:
+    """The disturbance in a few words."""
+    if settings.motion is not None:
+        return f"replay of {settings.motion.name}"
+    if settings.rig == "walk":
+        return "walk" if settings.walk.torso_control else "walk without torso control"
+    if settings.schedule != "constant":
+        return f"{settings.rig}, {settings.schedule} frequency"
+    return f"{settings.rig} at {settings.frequency:g} Hz"
+
+
+def _verdict(settings: StabilizeSettings, ours: Measurement, unstabilized: Measurement) -> str:
+    figures = ours.figures
+    slip, duration = figures["slip_deg_s"], figures["duration_s"]
+    scored = duration - figures["scored_from_s"]
+    span = f"the last {scored:.3g} of" if scored < duration else "all"
+    side = "under" if slip < CLEAR_VISION_DEG_S else "over"
+    verdict = (
+        f"Slip was {slip:.2f} °/s with controller {settings.controller}, against "
+        f"{unstabilized.figures['slip_deg_s']:.2f} °/s with no control ({describe(settings)}, "
+        f"{span} {duration:.4g} s). That is {side} the {CLEAR_VISION_DEG_S:g} °/s that clear "
+        "vision allows."
+    )
+    if figures["target_in_view"] < 0.99:
+        verdict += f" The target was seen for only {figures['target_in_view']:.0%} of that time."
+    if settings.motion is not None:
+        verdict += " Only the recording's rotation is replayed."
+    return verdict
+
+
+def _method(settings: StabilizeSettings, ours: Measurement) -> str:
+    text = (
+        "Retinal slip is the RMS of the unfiltered rate of the target's true direction in the left "
+        f"camera, both axes together, from {ours.figures['scored_from_s']:.4g} s to the end."
+    )
+    if settings.retina == "rendered" and ours.figures["target_in_view"] > 0:
+        text += (
+            " The direction found in the rendered frames agrees with geometry within "
+            f"{ours.figures['tracking_error_deg']:.3f}° RMS."
+        )
+    return text
