@@ -1,0 +1,143 @@
+"""A sweep's runs: the grid spelled out, and the function that a worker calls for each."""
+
+import dataclasses
+import functools
+import hashlib
+import importlib
+import itertools
+import math
+import re
+import traceback
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from gazelab import config, files, runs
+from gazelab.errors import InputError
+from gazelab.experiments.sweep.settings import SweepSettings
+
+MAX_RUNS = 100_000
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run.
+
+    Attributes:
+        point: Its value of each setting in the grid, by dotted name.
+        seed: Its seed.
+        name: Its folder's name, which ends in a digest of all its settings. A changed setting
+            therefore makes a new run, and is never answered with an old one.
+        settings: The command's settings, or None if they are invalid.
+        refusal: Why they are invalid.
+    """
+
+    point: dict[str, Any]
+    seed: int
+    name: str
+    settings: Any
+    refusal: str | None = None
+
+
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The entries of nested tables, by dotted name."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def label(value: Any) -> Any:
+    """A setting's value as one cell of a table."""
+    if isinstance(value, Mapping):
+        return " ".join(f"{key}={label(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return " ".join(str(label(item)) for item in value) or "none"
+    return value
+
+
+def _nested(point: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested tables from dotted names; `point` overrides `shared`."""
+    table: dict[str, Any] = {}
+    for name, value in [*flattened(shared), *flattened(point)]:
+        *parents, key = name.split(".")
+        inner = functools.reduce(lambda t, parent: t.setdefault(parent, {}), parents, table)
+        if not isinstance(inner, dict):
+            raise InputError(f"{'.'.join(parents)} is given both a value and settings under it.")
+        inner[key] = value
+    return table
+
+
+def _axes(sweep: SweepSettings) -> dict[str, list[Any]]:
+    axes = {}
+    for name, values in flattened(sweep.grid):
+        if not isinstance(values, list) or not values:
+            raise InputError(
+                f"The grid's {name} must be a list of values, such as [1, 2], not {values!r}. "
+                "Put a single value under [settings]."
+            )
+        axes[name] = list({repr(value): value for value in values}.values())
+    if "seed" in axes or "seed" in sweep.settings:
+        raise InputError("Give a sweep's seeds at the top of its file, as seeds = [0, 1, 2].")
+    count = math.prod(map(len, axes.values())) * len(sweep.seed_list)
+    if not 0 < count <= MAX_RUNS:
+        raise InputError(f"The sweep has {count:,} runs, and must have from 1 to {MAX_RUNS:,}.")
+    return axes
+
+
+def _start(sweep: SweepSettings, folder: Path) -> Any:
+    """The command's defaults, or the base file's settings."""
+    if sweep.experiment is None:
+        raise InputError('A sweep file needs the line experiment = "stabilize" or "train".')
+    module = importlib.import_module(f"gazelab.experiments.{sweep.experiment}.settings")
+    kind = getattr(module, f"{sweep.experiment.title()}Settings")
+    if sweep.base is None:
+        return kind()
+    return config.load(kind, folder / sweep.base if (folder / sweep.base).exists() else sweep.base)
+
+
+def plan(sweep: SweepSettings) -> list[Job]:
+    """Every run of the sweep. An invalid point is a failed run, unless all of them are invalid."""
+    folder = sweep.folder or Path()
+    start, axes = _start(sweep, folder), _axes(sweep)
+    jobs = []
+    for *values, seed in itertools.product(*axes.values(), sweep.seed_list):
+        point = dict(zip(axes, values, strict=True))
+        try:
+            changes = _nested({**point, "seed": seed}, sweep.settings)
+            settings = config._anchored(config.updated(start, changes, "Sweep"), folder)
+        except InputError as error:
+            jobs.append(Job(point, seed, "", None, str(error)))
+            continue
+        digest = hashlib.sha256(config.dumps(settings, "").encode()).hexdigest()[:10]
+        words = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(str(label(v)) for v in values))[-60:]
+        jobs.append(Job(point, seed, f"{words}-seed{seed}-{digest}".lstrip("-."), settings))
+    if all(job.refusal for job in jobs):
+        raise InputError(str(jobs[0].refusal))
+    return jobs
+
+
+def execute(experiment: str, settings: Any, out: Path) -> str | None:
+    """Finish one run, on a worker. Return None, or why it failed."""
+    if not out.parent.is_dir():
+        return f"A worker cannot see {out.parent}. Put --out on storage that all workers share."
+    if runs.is_finished(out):  # A lost worker may have finished it.
+        return None
+    try:
+        run = importlib.import_module(f"gazelab.experiments.{experiment}.run").run
+        with threadpool_limits(1):
+            if experiment == "train":
+                run(settings, out, resume=(out / "checkpoint.npz").exists())
+            else:
+                save = settings.save and out / settings.save.name  # Each run keeps its own.
+                run(dataclasses.replace(settings, save=save), out, overwrite=True)
+    except InputError as error:
+        return str(error)
+    except Exception as error:  # A user's controller may raise anything.
+        files.write_text(out / "traceback.txt", traceback.format_exc())
+        return f"{type(error).__name__}: {error} (see traceback.txt in the run's folder)"
+    return None

@@ -1,0 +1,119 @@
+"""A sweep's tables and report: each figure's mean over seeds, with its confidence interval."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy import stats
+
+from gazelab import files, runs
+from gazelab.experiments.sweep.jobs import Job, flattened, label
+from gazelab.experiments.sweep.settings import SweepSettings
+from gazelab.reporting import style
+from gazelab.reporting.page import Section, write_report
+
+MAIN_FIGURES = {
+    "stabilize": ("slip_deg_s", "off_centre_deg"),
+    "train": ("mean_error_deg", "clean_fraction"),
+}
+SHOWN_ROWS = 300
+
+
+def _column(name: str) -> str:
+    return name.replace(".", "_")
+
+
+def _figures(summary: Mapping[str, Any]) -> dict[str, float]:
+    """Every number in a run's summary."""
+    numbers = {k: v for k, v in flattened(summary) if isinstance(v, int | float) and k != "version"}
+    return {_column(name): float(value) for name, value in numbers.items()}
+
+
+def means(keys: pd.DataFrame, figures: pd.DataFrame, finished: pd.Series) -> pd.DataFrame:
+    """A row a grid point: each figure's mean, SD and 95% Student interval over finished runs."""
+    point = (
+        keys.astype(str).groupby(list(keys), sort=False).ngroup() if len(keys.T) else 0 * finished
+    )
+    by_point = figures.groupby(point)
+    count, mean, deviation = by_point.count(), by_point.mean(), by_point.std()
+    margin = stats.t.ppf(0.975, count - 1) * deviation / np.sqrt(count)
+    parts = {"mean": mean, "sd": deviation, "ci95_low": mean - margin, "ci95_high": mean + margin}
+    columns = {
+        "finished_runs": finished.groupby(point).sum(),
+        "failed_runs": (~finished).groupby(point).sum(),
+        **{f"{name}_{part}": parts[part][name] for name in figures for part in parts},
+    }
+    return pd.concat([keys.groupby(point).first(), pd.DataFrame(columns)], axis=1)
+
+
+def _plot(table: pd.DataFrame, axes: list[str], name: str) -> Figure:
+    """One figure against the longest numeric axis, with a line for each value of the others."""
+    figure, plot = style.figure(height=3.6)
+    table = table.assign(all="") if not axes else table
+    axes = axes or ["all"]
+    x = max(axes, key=lambda axis: (table[axis].dtype.kind in "fi", table[axis].nunique()))
+    others = [axis for axis in axes if axis != x]
+    numeric = table[x].dtype.kind in "fi"
+    places = table[x] if numeric else table[x].astype(str)
+    groups = table.groupby(others, sort=False) if others else [((), table)]
+    for (values, rows), colour in zip(groups, style.COLOURS, strict=False):
+        rows = rows.sort_values(x) if numeric else rows
+        mean = rows[f"{name}_mean"]
+        plot.errorbar(
+            places[rows.index],
+            mean,
+            (rows[f"{name}_ci95_high"] - mean).fillna(0),
+            fmt="o-" if numeric else "o",
+            capsize=3,
+            color=colour,
+            label=", ".join(f"{axis} = {v}" for axis, v in zip(others, values, strict=True)),
+        )
+    plot.set(xlabel=x, ylabel=name)
+    if numeric and places.min() > 0 and places.max() > 50 * places.min():
+        plot.set_xscale("log")
+        plot.xaxis.set_major_formatter("{x:g}")
+    if others:
+        more = len(groups) > len(style.COLOURS)
+        figure.legend(loc="outside right upper", title="The first 8 lines" if more else None)
+    return figure
+
+
+def write(
+    run: runs.Run, sweep: SweepSettings, jobs: Sequence[Job], failures: Sequence[str | None]
+) -> str:
+    """Write runs.csv, results.csv and the report, and return the verdict."""
+    keys = pd.DataFrame([{_column(k): label(v) for k, v in job.point.items()} for job in jobs])
+    figures = pd.DataFrame(
+        [
+            {} if failure else _figures(runs.read_summary(run.path / "runs" / job.name))
+            for job, failure in zip(jobs, failures, strict=True)
+        ]
+    ).drop(columns=[*keys, "seed"], errors="ignore")
+    finished = pd.Series([failure is None for failure in failures])
+    each = keys.assign(
+        seed=[job.seed for job in jobs],
+        status=finished.map({True: "finished", False: "failed"}),
+        folder=[job.name and f"runs/{job.name}" for job in jobs],
+        error=[" ".join((failure or "").split()) for failure in failures],
+    )
+    table = means(keys, figures, finished)
+    files.write_table(run.path / "runs.csv", pd.concat([each, figures], axis=1))
+    files.write_table(run.path / "results.csv", table)
+
+    verdict = f"{finished.sum()} of {len(jobs)} runs finished, at {len(table)} grid points."
+    wanted = [_column(name) for name in sweep.plot or MAIN_FIGURES[str(sweep.experiment)]]
+    plotted = [name for name in wanted if name in figures]
+    if finished.any() and (unknown := [name for name in wanted if name not in plotted]):
+        verdict += f" Cannot plot {', '.join(unknown)}: runs.csv names the figures."
+    method = "The mean over seeds. Bars are Student's 95% confidence intervals."
+    sections = [Section(name, method, _plot(table, list(keys), name)) for name in plotted]
+    shown = [c for c in table if c in keys or c.endswith("_runs") or c.startswith(tuple(plotted))]
+    note = f"results.csv has every figure and row; at most {SHOWN_ROWS} rows are shown."
+    sections.append(Section("Results", note, rows=table[shown][:SHOWN_ROWS].to_dict("records")))
+    if not finished.all():
+        failed = each[~finished].drop(columns="status")[:SHOWN_ROWS].to_dict("records")
+        sections.insert(0, Section("Failed runs", "The means leave these out.", rows=failed))
+    write_report(run, f"Sweep of gazelab {sweep.experiment}", verdict, sections)
+    return verdict
