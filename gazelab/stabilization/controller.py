@@ -21,6 +21,7 @@ class Controller:
         reflexes: The reflexes that are on. It may be set between ticks.
         signals: The last tick's output of each reflex (VCR, VOR, OKR) and term (PD, LWPR,
             Purkinje) as an angular velocity about the head's x, y and z; rad/s, shape (3, 3, 3).
+        lesion: Whether the internal models are silenced. It may be set between ticks.
         frozen: Whether `freeze` has been called.
     """
 
@@ -29,6 +30,7 @@ class Controller:
         self.settings = settings or ControllerSettings()
         self.reflexes = self.settings.reflexes
         self.signals = np.zeros((len(REFLEXES), len(TERMS), 3))
+        self.lesion = self.settings.lesion
         self.frozen = False
 
     def __call__(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Array:
@@ -45,6 +47,12 @@ class Controller:
 
     def reset(self) -> None:
         """Start a new trial: forget the motion so far and keep what has been learned."""
+
+    def shift_gaze(self, duration: float) -> None:
+        """Announce that something else, such as a saccade, moves the eye for `duration` seconds.
+
+        Call it on the tick on which that movement starts, and add the movement to the command.
+        """
 
     def freeze(self) -> None:
         """Stop learning for good, and run on what has been learned."""

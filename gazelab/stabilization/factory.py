@@ -11,6 +11,11 @@ from gazelab.stabilization.settings import ControllerSettings
 
 CONTROLLERS = {
     "none": "gazelab.stabilization.controller:Controller",
+    "pd": "gazelab.stabilization.cerebellar.reflexes:Pd",
+    "jacobian": "gazelab.stabilization.jacobian:Jacobian",
+    "jacobian_lead": "gazelab.stabilization.jacobian:JacobianLead",
+    "cerebellar": "gazelab.stabilization.cerebellar.controller:Cerebellar",
+    "predictive": "gazelab.stabilization.predictive.controller:Predictive",
 }
 
 

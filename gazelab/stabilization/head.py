@@ -121,6 +121,8 @@ class Head:
     delays: Delays = Delays()
     control_rate_hz: float = 100.0
     name: str = "head"
+    encoder_step_deg: float = 0.0
+    """The encoders' resolution. Within a step, a joint is taken to do as it was told."""
 
     def __post_init__(self) -> None:
         names = [joint.name for joint in self.joints]
@@ -135,11 +137,17 @@ class Head:
                 f"{joint.name} must be an eye joint that follows one of {leaders}",
             )
         _require(20 <= self.control_rate_hz <= 500, "control_rate_hz must be 20 to 500")
+        _require(0 <= self.encoder_step_deg <= 5, "encoder_step_deg must be 0 to 5")
 
     @property
     def chain(self) -> tuple[Joint, ...]:
         """The joints that move the tracking camera, from the base outwards."""
         return tuple(joint for joint in self.joints if joint.follows is None)
+
+    @property
+    def sensor_profile(self) -> SensorProfile:
+        """The profile whose tuned gains suit this head: `modern` up to an IMU delay of 25 ms."""
+        return "modern" if self.delays.imu_ms <= 25 else "paper"
 
     @property
     def period(self) -> float:
@@ -170,7 +178,8 @@ def icub_head(sensors: SensorProfile = "paper") -> Head:
         left_pan,
         replace(left_pan, name="right_eye_pan", position_m=right, follows="left_eye_pan"),
     )
-    return Head(joints, Imu((-0.013, -0.0066, 0.3756)), Camera(left), DELAYS[sensors], name="icub")
+    imu = Imu((-0.013, -0.0066, 0.3756))
+    return Head(joints, imu, Camera(left), DELAYS[sensors], name="icub", encoder_step_deg=0.088)
 
 
 def load_head(path: str | Path) -> Head:

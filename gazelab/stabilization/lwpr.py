@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from gazelab.errors import InputError
 from gazelab.stabilization import receptive_field as rf
-from gazelab.stabilization.receptive_field import Array, inlined, kernel
+from gazelab.stabilization.kernels import Array, Records, inlined, kernel
 
-Fields = NDArray[np.void]
 CUTOFF = -2 * math.log(0.001)
 """The squared distance beyond which a field is ignored: an activation under 0.001."""
 
@@ -31,16 +30,18 @@ class LwprSettings(NamedTuple):
     """Of two fields that are both this active, the narrower is removed (w_prune)."""
     penalty: float = 1e-6
     """Keeps fields from shrinking without end (gamma)."""
-    initial_forgetting: float = 0.999
+    initial_forgetting: float = 0.995
     final_forgetting: float = 0.99999
     annealing: float = 0.9999
     """At each update λ ← annealing λ + (1 - annealing) final_forgetting (tau_lambda)."""
     projection_threshold: float = 0.5
     """A projection is added if the last one cut the error by this factor (phi)."""
+    ridge: float = 1e-10
+    """Shrinks the slope along a projection in which the inputs hardly vary."""
 
 
 @inlined
-def _find_active(fields: Fields, count: int, x: Array, active: NDArray, activations: Array) -> int:
+def find_active(fields: Records, count: int, x: Array, active: NDArray, activations: Array) -> int:
     """Fill in the index and activation of each field near x, and return how many there are."""
     found = 0
     for k in range(count):
@@ -54,7 +55,7 @@ def _find_active(fields: Fields, count: int, x: Array, active: NDArray, activati
 
 @kernel
 def train(
-    fields: Fields, count: int, xs: Array, ys: Array, settings: LwprSettings, blank: Fields
+    fields: Records, count: int, xs: Array, ys: Array, settings: LwprSettings, blank: Records
 ) -> int:
     """Learn from each row of xs in turn. Returns the new number of fields in use.
 
@@ -65,9 +66,9 @@ def train(
         x, y = xs[n], ys[n]
         nearest = second = -1
         top = runner_up = 0.0
-        for j in range(_find_active(fields, count, x, active, activations)):
+        for j in range(find_active(fields, count, x, active, activations)):
             field, w = fields[active[j]], activations[j]
-            cv_error, error = rf.regress(field, x, y, w)
+            cv_error, error = rf.regress(field, x, y, w, settings.ridge)
             if rf.is_trusted(field):
                 rate, penalty = settings.metric_rate, settings.penalty
                 rf.adapt_metric(field, x, w, cv_error, error, rate, penalty)
@@ -100,7 +101,7 @@ def train(
 
 
 @kernel
-def evaluate(fields: Fields, count: int, xs: Array, ys: Array, deviations: Array) -> None:
+def evaluate(fields: Records, count: int, xs: Array, ys: Array, deviations: Array) -> None:
     """Fill in the prediction for each row of xs and, unless `deviations` is empty, its SD.
 
     σ² = Σ p_k (σ_k² + (y - y_k)²) / (Σ p_k)², where σ_k² = s_k² (1 + p_k zᵀq).
@@ -109,7 +110,7 @@ def evaluate(fields: Fields, count: int, xs: Array, ys: Array, deviations: Array
     for n in range(len(ys)):
         x = xs[n]
         total = weighted = squares = 0.0
-        for j in range(_find_active(fields, count, x, active, activations)):
+        for j in range(find_active(fields, count, x, active, activations)):
             field, w = fields[active[j]], activations[j]
             local = rf.local_prediction(field, x)
             total += w
@@ -138,7 +139,7 @@ class Lwpr:
         self._count = 0
 
     @property
-    def fields(self) -> Fields:
+    def fields(self) -> Records:
         """The receptive fields, as records of `receptive_field.field_dtype`."""
         return self._fields[: self._count]
 

@@ -7,18 +7,12 @@ record, so numba knows the number of inputs when it compiles and unrolls the loo
 
 import functools
 import math
-from typing import Any
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
-Record = Any
+from gazelab.stabilization.kernels import Array, Record, inlined
+
 TINY = 1e-10
-
-kernel = njit(cache=True, fastmath=True, error_model="numpy")
-inlined = njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 
 
 @functools.cache
@@ -33,6 +27,7 @@ def field_dtype(inputs: int) -> np.dtype:
             ("mean_x", "f8", vector),
             ("mean_y", "f8"),
             ("weight", "f8"),  # W, the discounted sum of activations.
+            ("age", "f8"),  # The same sum, not discounted.
             ("forgetting", "f8"),  # λ
             ("projections", "i8"),
             ("squared_error", "f8"),  # Of the fit, discounted; a_E is its leave-one-out twin.
@@ -68,7 +63,7 @@ def squared_distance(field: Record, x: Array) -> float:
 @inlined
 def is_trusted(field: Record) -> bool:
     """Whether the field has seen enough data for its slope to count."""
-    return field.weight > 2 * len(field.centre)
+    return field.age > 2 * len(field.centre)
 
 
 @inlined
@@ -100,10 +95,11 @@ def leverage(field: Record, activation: float) -> float:
 
 
 @inlined
-def regress(field: Record, x: Array, y: float, w: float) -> tuple[float, float]:
+def regress(field: Record, x: Array, y: float, w: float, ridge: float) -> tuple[float, float]:
     """Add a sample of activation w. Returns its error before (leave-one-out) and after."""
     inputs, forgetting = len(field.centre), field.forgetting
     field.weight = forgetting * field.weight + w
+    field.age += w
     share = w / field.weight
     field.mean_y += share * (y - field.mean_y)
     for i in range(inputs):
@@ -129,7 +125,7 @@ def regress(field: Record, x: Array, y: float, w: float) -> tuple[float, float]:
             field.u[r, i] = forgetting * field.u[r, i] + w * residual * part
             norm += field.u[r, i] ** 2
         field.inverse_norm[r] = 1 / math.sqrt(norm + TINY**2)
-        field.inverse_zz[r] = 1 / (field.a_zz[r] + TINY)
+        field.inverse_zz[r] = 1 / (field.a_zz[r] + ridge)
         field.beta[r] = field.a_zres[r] * field.inverse_zz[r]
         residual -= field.beta[r] * z
     field.squared_error = forgetting * field.squared_error + w * residual**2

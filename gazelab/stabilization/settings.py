@@ -6,6 +6,8 @@ from typing import Literal
 Reflex = Literal["vcr", "vor", "okr"]
 REFLEXES: tuple[Reflex, ...] = ("vcr", "vor", "okr")
 TERMS = ("pd", "lwpr", "purkinje")
+VCR, VOR, OKR = range(len(REFLEXES))
+PD, LWPR, PURKINJE = range(len(TERMS))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""The head's orientation in space, from the gyro and, where there is one, the IMU's own estimate."""
+
+import numpy as np
+
+from gazelab.stabilization import kinematics
+from gazelab.stabilization.controller import Goal
+from gazelab.stabilization.kernels import Array, kernel
+from gazelab.stabilization.sensing import Sensor
+
+TIME_CONSTANT = 2.0
+"""Seconds over which the gyro's drift is corrected."""
+
+
+@kernel
+def _step(rotation: Array, turn: Array, measured: Array, share: float) -> Array:
+    """Turn by a rotation vector in the head frame, then by a share of the way to `measured`."""
+    rotation = kinematics.compose(rotation, kinematics.from_rotation_vector(turn, 1.0))
+    gap = kinematics.compose(rotation.T.copy(), measured)
+    axis = np.empty(3)
+    for i in range(3):
+        axis[i] = gap[(i + 2) % 3, (i + 1) % 3] - gap[(i + 1) % 3, (i + 2) % 3]
+    return kinematics.compose(rotation, kinematics.from_rotation_vector(axis, share / 2))
+
+
+class Attitude:
+    """A complementary filter. Heading counts from the base's at the first orientation reading.
+
+    Attributes:
+        rotation: From the head frame to space, at the time of the last IMU sample.
+    """
+
+    def __init__(self, imu: Array, period: float) -> None:
+        self.rotation = np.eye(3)
+        self._to_imu, self._period = imu.T.copy(), period
+        self._heading: Array | None = None
+
+    def update(self, rate: Array, orientation: Sensor, head_in_base: Array) -> bool:
+        """Move on by a tick at an angular velocity in the head frame.
+
+        Returns whether the rotation jumped, which it does at the first orientation reading.
+        """
+        turn = rate * self._period
+        if not orientation.is_new:
+            self.rotation = _step(self.rotation, turn, self.rotation, 0.0)
+            return False
+        measured = kinematics.from_quaternion(orientation.value).dot(self._to_imu)
+        if self._heading is None:
+            yaw = kinematics.euler_angles(measured.dot(head_in_base.T))[2]
+            self._heading = kinematics.from_rotation_vector(np.array([0.0, 0.0, 1.0]), -yaw)
+            self.rotation = self._heading.dot(measured)
+            return True
+        share = self._period / TIME_CONSTANT
+        self.rotation = _step(self.rotation, turn, self._heading.dot(measured), share)
+        return False
+
+    def error(self, goal: Goal | None) -> Array:
+        """Roll, pitch and yaw away from facing the goal upright, or else level and ahead."""
+        angles = kinematics.euler_angles(self.rotation)
+        if goal is not None:
+            angles[1:] += goal[1], goal[0]
+        return angles

@@ -1,0 +1,124 @@
+"""The `cerebellar` controller: the reflexes of `Pd`, each with its internal model."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gazelab.stabilization import gains, model_file
+from gazelab.stabilization.cerebellar.internal_models import INPUTS, InternalModel
+from gazelab.stabilization.cerebellar.reflexes import Pd
+from gazelab.stabilization.delay_line import DelayLine
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.lwpr import LwprSettings
+from gazelab.stabilization.settings import (
+    LWPR,
+    OKR,
+    PD,
+    PURKINJE,
+    REFLEXES,
+    VCR,
+    VOR,
+    ControllerSettings,
+)
+
+SETTLING_TIME = 0.3
+"""Seconds for which a reflex must have had its readings before it learns."""
+
+
+class Cerebellar(Pd):
+    """Feedback-error learning as in Vannucci et al. (2017).
+
+    The paper pairs the present input with the present error. With `eligibility_trace` the error
+    teaches the input of one loop delay ago, which caused it. Once frozen, the controller runs the
+    paper's reduced scheme (Fig. 2): the internal models without the PD terms.
+    """
+
+    gains: gains.CerebellarGains
+
+    def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
+        has_trace = settings is None or settings.eligibility_trace
+        self.tuned = gains.CEREBELLAR if has_trace else gains.CEREBELLAR_WITHOUT_TRACE
+        super().__init__(head, settings)
+        k = self.gains
+        self.models = self._untrained()
+        self._scales = np.array(
+            [
+                np.radians([angle, speed, angle * k.state_range, speed * k.state_range]) ** -1
+                for angle, speed in (
+                    (k.vcr_range_deg, k.vcr_range_deg_s),
+                    (k.vor_range_deg, k.vor_range_deg_s),
+                    (k.okr_range_deg, k.okr_range_deg_s),
+                )
+            ]
+        )[:, :, None]
+
+    def reset(self) -> None:
+        super().reset()
+        self._past = [DelayLine(3 * (INPUTS + 1), self.head.period) for _ in REFLEXES]
+        self._sensed_for = [0.0] * len(REFLEXES)
+
+    def adapt(self, learn: bool) -> None:
+        if self.lesion:
+            self.signals[:, LWPR:] = 0.0
+            return
+        k, lag, half_tick = self.gains, self.drives.lag, self.head.period / 2
+        loop_delays = {
+            VCR: self.gyro.latency + lag[0] + half_tick + k.vcr_trace_s,
+            VOR: self.gyro.latency + lag[-1] + half_tick + k.vor_trace_s,
+            OKR: self.target.latency + lag[-1] + half_tick + k.okr_trace_s,
+        }
+        scaled = np.ascontiguousarray((self.inputs * self._scales).transpose(0, 2, 1))
+        is_active = self.switches & self.is_sensed
+        is_active[VOR] &= self.chain.has_eyes
+        for reflex, model in enumerate(self.models):
+            signals = self.signals[reflex]
+            if not is_active[reflex]:
+                signals[LWPR:], self._sensed_for[reflex] = 0.0, 0.0
+                continue
+            self._sensed_for[reflex] += self.head.period
+            axes = slice(3 - len(model.counts), 3)
+            signals[LWPR:, axes] = model.outputs(scaled[reflex, axes])
+            past = self._past[reflex]
+            past.push(np.concatenate((scaled[reflex].ravel(), signals[LWPR] + signals[PURKINJE])))
+            if learn and self._sensed_for[reflex] > SETTLING_TIME:
+                then = past.ago(loop_delays[reflex] * self.settings.eligibility_trace)
+                inputs, output = then[:-3].reshape(3, INPUTS)[axes], then[-3:][axes]
+                error = signals[PD, axes]
+                model.learn(inputs, (output + error).clip(-5.0, 5.0), error)
+        if self.frozen:
+            self.signals[:, PD] = 0.0
+
+    def save(self, path: str | Path) -> None:
+        arrays = {"scales": self._scales}
+        for reflex, model in zip(REFLEXES, self.models, strict=True):
+            arrays |= model.arrays(reflex)
+        model_file.write(path, "cerebellar", self.head, arrays)
+
+    def load(self, path: str | Path) -> None:
+        arrays = model_file.read(path, "cerebellar", self.head)
+        models, scales = self._untrained(), np.empty_like(self._scales)
+        model_file.fill({"scales": scales}, arrays, path)
+        for reflex, model in zip(REFLEXES, models, strict=True):
+            model.restore(reflex, arrays, path)
+        self.models, self._scales = models, scales
+
+    def _untrained(self) -> list[InternalModel]:
+        """Models for roll, pitch and yaw of the neck, and for pitch and yaw of the eye."""
+        k, period = self.gains, self.head.period
+        models = []
+        for axes, memory, rate in (
+            (3, k.vcr_memory_s, k.vcr_purkinje_rate),
+            (2, k.vor_memory_s, k.vor_purkinje_rate),
+            (2, k.okr_memory_s, k.okr_purkinje_rate),
+        ):
+            forgetting = float(np.exp(-period / memory))
+            settings = LwprSettings(
+                initial_metric=1.0,
+                metric_rate=k.metric_rate,
+                initial_forgetting=forgetting,
+                ridge=k.ridge,
+                final_forgetting=0.9999,
+                annealing=float(np.exp(-period / k.annealing_s)),
+            )
+            models.append(InternalModel(axes, settings, rate * period))
+        return models

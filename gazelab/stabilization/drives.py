@@ -1,0 +1,110 @@
+"""The efference copy: what the joints are doing now, known from the commands already sent."""
+
+import math
+
+import numpy as np
+
+from gazelab.stabilization.delay_line import DelayLine
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.kernels import Array, Records, kernel
+
+BRAKING_TIME = 0.04
+"""A joint nears the end of its range with this time constant, in seconds."""
+
+_DRIVE = np.dtype([(name, "f8") for name in ("low", "high", "max_speed", "lag", "decay")])
+
+
+@kernel
+def _advance(drives: Records, part: tuple, state: Array, offset: Array, command: Array) -> None:
+    """Limit the command in place, and move the model on by a tick under it."""
+    start, stop, period = part
+    for j in range(start, stop):
+        drive, velocity = drives[j], state[1, j]
+        at_rest = state[0, j] + offset[j] + drive.lag * velocity
+        braking = max(BRAKING_TIME, period)
+        wanted = command[j] if np.isfinite(command[j]) else 0.0
+        wanted = min(max(wanted, (drive.low - at_rest) / braking), (drive.high - at_rest) / braking)
+        command[j] = min(max(wanted, -drive.max_speed), drive.max_speed)
+        state[1, j] = command[j] + drive.decay * (velocity - command[j])
+        state[0, j] += command[j] * period - drive.lag * (state[1, j] - velocity)
+
+
+@kernel
+def _invert(drives: Records, part: tuple, state: Array, command: Array, catch_up: float) -> None:
+    for j in range(part[0], part[1]):
+        target = command[j] + catch_up * (command[j] - state[1, j])
+        command[j] = (target - drives[j].decay * state[1, j]) / (1 - drives[j].decay)
+
+
+@kernel
+def _anchor(offset: Array, encoders: Array, in_chain: Array, past: Array, half_step: float) -> None:
+    """Change the offsets as little as brings the model's past angles within the encoders' step."""
+    for j in range(len(offset)):
+        measured = encoders[in_chain[j]] - past[j]
+        offset[j] = min(max(offset[j], measured - half_step), measured + half_step)
+
+
+class Drives:
+    """A model τ v' = u - v of each chain joint's drive, anchored to the encoders.
+
+    Attributes:
+        lag: Each drive's time constant τ in seconds.
+    """
+
+    def __init__(self, head: Head) -> None:
+        chain, names = head.chain, [joint.name for joint in head.chain]
+        self.period = head.period
+        self.lag = [joint.time_constant_ms / 1000 for joint in chain]
+        self._in_chain = np.array([head.joints.index(joint) for joint in chain])
+        self._leaders = np.array([names.index(j.follows or j.name) for j in head.joints])
+        self._drives = np.zeros(len(chain), _DRIVE)
+        self._drives["lag"] = self.lag
+        self._drives["decay"] = np.exp(-self.period / self._drives["lag"])
+        for index, joint in enumerate(chain):
+            group = [other for other in head.joints if joint.name in (other.name, other.follows)]
+            low, high = max(j.range_deg[0] for j in group), min(j.range_deg[1] for j in group)
+            margin = min(0.5, (high - low) / 10)
+            self._drives["low"][index] = np.radians(low + margin)
+            self._drives["high"][index] = np.radians(high - margin)
+            self._drives["max_speed"][index] = np.radians(min(j.max_speed_deg_s for j in group))
+        self._state = np.zeros((2, len(chain)))  # Angles and velocities.
+        self._offset = np.zeros(len(chain))
+        self._half_step = math.radians(head.encoder_step_deg) / 2
+        self._past = DelayLine(self._state.size, self.period)
+
+    def anchor(self, encoders: Array, age: float) -> None:
+        """Correct the angles with a reading of every joint that was sampled `age` seconds ago."""
+        _anchor(self._offset, encoders, self._in_chain, self._past.ago(age), self._half_step)
+
+    def ago(self, seconds: float) -> tuple[Array, Array]:
+        """The angles and velocities at that time."""
+        past = self._past.ago(seconds)
+        return past[: len(self._offset)] + self._offset, past[len(self._offset) :]
+
+    @property
+    def angles(self) -> Array:
+        return self._state[0] + self._offset
+
+    @property
+    def velocities(self) -> Array:
+        return self._state[1]
+
+    def send(self, command: Array, part: slice) -> None:
+        """Hold one part of the chain's command within speed and range, and advance its model."""
+        _advance(
+            self._drives, (part.start, part.stop, self.period), self._state, self._offset, command
+        )
+
+    def reach(self, command: Array, part: slice, catch_up: float) -> None:
+        """Like `send`, but first replace each velocity by the command that reaches it in one tick.
+
+        Slip is the mean over a tick and not its end, so the joint also overshoots by the share
+        `catch_up` of what it lacks now.
+        """
+        _invert(self._drives, (part.start, part.stop), self._state, command, catch_up)
+        self.send(command, part)
+
+    def finish(self, command: Array) -> Array:
+        """End a tick in which every part was sent. Returns the command for all of the joints."""
+        self._past.push(self._state.ravel())
+        return command[self._leaders]

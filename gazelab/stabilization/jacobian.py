@@ -1,0 +1,53 @@
+"""The baselines `jacobian` and `jacobian_lead`: gyro feedback through the head's Jacobian."""
+
+import math
+
+import numpy as np
+
+from gazelab.stabilization import gains
+from gazelab.stabilization.attitude import Attitude
+from gazelab.stabilization.controller import Goal
+from gazelab.stabilization.kernels import Array
+from gazelab.stabilization.reflex_controller import ReflexController
+
+
+class Jacobian(ReflexController):
+    """Inertial feedback as in Roncone et al. (2014) and the iCub's own gaze controller.
+
+    The neck is given -J⁺ (k ω + k_p angle) and the eye -J⁺ k ω, where ω is the gyro's reading
+    after the lead filter 1 + lead s / (1 + smoothing s). A slow visual loop centres the target.
+    """
+
+    tuned = gains.JACOBIAN
+    gains: gains.JacobianGains
+
+    def reset(self) -> None:
+        super().reset()
+        self._attitude = Attitude(self.chain.imu, self.head.period)
+        self._smoothed: Array | None = None
+
+    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
+        k, period = self.gains, self.head.period
+        pose = self.chain.pose(self.drives.ago(self.encoders.latency)[0])
+        rate = self.chain.imu.dot(self.gyro.value) * self.gyro.is_current
+        self._attitude.update(rate, self.orientation, pose.head)
+        if self._smoothed is None or not self.gyro.is_current:
+            self._smoothed = rate if self.gyro.is_current else None
+            change = np.zeros(3)
+        else:
+            change = -math.expm1(-period / k.smoothing_s) * (rate - self._smoothed) / period
+            self._smoothed = self._smoothed + change * period
+
+        vcr, vor, okr = self.signals[:, 0]
+        vcr[:] = -k.neck_gain * (rate + k.neck_lead_s * change)
+        vcr -= k.neck_kp * self.gyro.is_current * self._attitude.error(goal)
+        vor[:] = -k.eye_gain * (rate + k.eye_lead_s * change)
+        okr[:] = k.centring * pose.camera.dot(self.image_error(goal))
+        self.signals[~self.switches] = 0.0
+        self.send(command, pose, vcr, vor + okr, okr)
+
+
+class JacobianLead(Jacobian):
+    """The same, with a tuned lead filter."""
+
+    tuned = gains.JACOBIAN_LEAD

@@ -1,0 +1,45 @@
+"""The file that holds a controller's learned internal models."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from gazelab import files
+from gazelab.errors import InputError
+from gazelab.stabilization.head import Head
+
+KIND, VERSION = "internal models", 1
+
+
+def _maker(controller: str, head: Head) -> str:
+    return f"{controller} with {head.sensor_profile} sensors at {head.control_rate_hz:g} Hz"
+
+
+def write(path: str | Path, controller: str, head: Head, arrays: Mapping[str, np.ndarray]) -> None:
+    files.save_arrays(Path(path), KIND, VERSION, {"maker": _maker(controller, head)}, arrays)
+
+
+def read(path: str | Path, controller: str, head: Head) -> dict[str, np.ndarray]:
+    """The arrays that the controller of this name wrote, on a head with like delays and rate."""
+    header, arrays = files.load_arrays(Path(path), KIND, VERSION)
+    if header.get("maker") != _maker(controller, head):
+        raise InputError(
+            f"{path} holds the internal models of {header.get('maker')}, but this is "
+            f"{_maker(controller, head)}. Use the same controller and sensors, or learn anew."
+        )
+    return arrays
+
+
+def fill(targets: Mapping[str, np.ndarray], arrays: Mapping[str, np.ndarray], path: object) -> None:
+    """Copy each stored array over the target of the same name, if it is fit for it."""
+    for name, target in targets.items():
+        stored = arrays.get(name, np.empty(0, str))
+        is_fit = (stored.dtype, stored.shape) == (target.dtype, target.shape)
+        require(is_fit and np.isfinite(stored).all(), path)
+        target[...] = stored
+
+
+def require(condition: object, path: object) -> None:
+    if not condition:
+        raise InputError(f"The internal models in {path} are damaged. Use another copy.")

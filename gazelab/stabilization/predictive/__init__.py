@@ -1,0 +1,1 @@
+"""The `predictive` controller: reflexes whose internal models forecast across the delays."""

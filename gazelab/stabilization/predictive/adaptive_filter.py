@@ -1,0 +1,103 @@
+"""A Purkinje cell as an adaptive filter: a weighted sum of a bank of temporal basis functions.
+
+The weights follow recursive least squares with forgetting. A sample counts in inverse proportion
+to the recent squared error, so a start, a stop or a fault hardly moves what has been learned.
+"""
+
+import math
+
+import numpy as np
+
+from gazelab.stabilization.kernels import Array, Record, inlined, kernel
+
+MAX_TAPS = 96
+NEXT_TICK, NOW, NECK = range(3)
+OUTPUTS = 3
+"""A filter forecasts for three moments: the next tick, now, and when the neck can act."""
+
+Outputs = tuple[float, float, float]
+
+FILTER = np.dtype(
+    [
+        ("covariance", "f8", (MAX_TAPS, MAX_TAPS)),
+        ("weights", "f8", (OUTPUTS, MAX_TAPS)),
+        # A tap is `scale` times the mean of `channel` from `near` to `far` ticks ago.
+        ("channel", "i8", (MAX_TAPS,)),
+        ("near", "i8", (MAX_TAPS,)),
+        ("far", "i8", (MAX_TAPS,)),
+        ("scale", "f8", (MAX_TAPS,)),
+        ("features", "f8", (MAX_TAPS,)),
+        ("gain", "f8", (MAX_TAPS,)),
+        ("taps", "i8"),
+        ("forgetting", "f8"),
+        ("error_variance", "f8"),
+        ("updates", "i8"),
+        ("padding", "f8", (4,)),
+    ]
+)
+
+
+@inlined
+def load_features(cell: Record, sums: Array, tick: int) -> None:
+    """Set the features to what they were at `tick`, from a ring of running sums."""
+    mask = len(sums) - 1
+    for i in range(cell.taps):
+        near = sums[(tick - cell.near[i]) & mask, cell.channel[i]]
+        far = sums[(tick - cell.far[i]) & mask, cell.channel[i]]
+        cell.features[i] = cell.scale[i] * (near - far) / (cell.far[i] - cell.near[i])
+
+
+@inlined
+def output(cell: Record, index: int) -> float:
+    total = 0.0
+    for i in range(cell.taps):
+        total += cell.weights[index, i] * cell.features[i]
+    return total
+
+
+@inlined
+def _correct(cell: Record, errors: Outputs, variance: float, growth: float) -> None:
+    """With g in `cell.gain`: w += g e / variance, and P = growth (P - g gᵀ / variance)."""
+    root = 1 / math.sqrt(variance)
+    taps = cell.taps
+    for i in range(taps):
+        cell.gain[i] *= root
+        for index in range(OUTPUTS):
+            cell.weights[index, i] += cell.gain[i] * errors[index] * root
+    for i in range(taps):
+        own, row = cell.gain[i], cell.covariance[i]
+        for j in range(taps):
+            row[j] = row[j] - own * cell.gain[j]
+            row[j] *= growth
+
+
+@kernel
+def learn(cell: Record, wanted: Outputs, floor: float, rate: float, span: float) -> None:
+    """Move the outputs for the loaded features towards `wanted`.
+
+    Args:
+        floor: The least error variance that a sample is credited with.
+        rate: The share of the error variance that each sample renews.
+        span: How many successive errors amount to one independent one.
+    """
+    taps = cell.taps
+    errors = (wanted[0] - output(cell, 0), wanted[1] - output(cell, 1), wanted[2] - output(cell, 2))
+    cell.error_variance += rate * (errors[0] ** 2 - cell.error_variance)
+    spread = 0.0
+    for i in range(taps):
+        total, row = 0.0, cell.covariance[i]
+        for j in range(taps):
+            total += row[j] * cell.features[j]
+        cell.gain[i] = total
+        spread += total * cell.features[i]
+    _correct(cell, errors, max(spread, 0.0) + span * (cell.error_variance + floor), 1.0)
+
+    # Forget towards the prior w ~ N(0, I) and not towards nothing, or P would grow without bound
+    # at rest. Each tap in turn is given back the prior information that forgetting took from it.
+    tap = cell.updates % taps
+    cell.updates += 1
+    for i in range(taps):
+        cell.gain[i] = cell.covariance[tap, i]
+    variance = cell.covariance[tap, tap] + 1 / (taps * (1 - cell.forgetting))
+    errors = (-cell.weights[0, tap], -cell.weights[1, tap], -cell.weights[2, tap])
+    _correct(cell, errors, variance, 1 / cell.forgetting)

@@ -1,0 +1,36 @@
+"""Where the gaze should rest, remembered in space so that it outlasts the target's absence."""
+
+import math
+
+import numpy as np
+
+from gazelab.stabilization.kernels import Array, kernel
+
+
+@kernel
+def direction(frame: Array, azimuth: float, elevation: float) -> Array:
+    """The unit vector at these angles (to the right, up) in a frame, as seen from its parent."""
+    level = math.cos(elevation)
+    x, y, z = level * math.cos(azimuth), -level * math.sin(azimuth), math.sin(elevation)
+    vector = np.empty(3)
+    for i in range(3):
+        vector[i] = frame[i, 0] * x + frame[i, 1] * y + frame[i, 2] * z
+    return vector
+
+
+@kernel
+def pull(aim: Array, frame: Array, gain: float, far: float, far_gain: float) -> Array:
+    """The angular velocity, in a frame, that turns its x axis towards the vector `aim`.
+
+    Its speed is gain × angle + far_gain × (the angle beyond `far`). Any correction of position is
+    slip too, so small errors are corrected gently.
+    """
+    x = y = z = 0.0
+    for i in range(3):
+        x, y, z = x + frame[i, 0] * aim[i], y + frame[i, 1] * aim[i], z + frame[i, 2] * aim[i]
+    off_axis = math.hypot(y, z) + 1e-12
+    angle = math.atan2(off_axis, x)
+    speed = gain * angle + far_gain * max(angle - far, 0.0)
+    velocity = np.zeros(3)
+    velocity[1], velocity[2] = -z * speed / off_axis, y * speed / off_axis
+    return velocity

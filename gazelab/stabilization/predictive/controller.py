@@ -1,0 +1,186 @@
+"""The default controller. docs/controllers.md explains how its parts fit together."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from gazelab.stabilization import gains, model_file
+from gazelab.stabilization.attitude import Attitude
+from gazelab.stabilization.controller import Goal
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.kernels import Array
+from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
+from gazelab.stabilization.predictive import filter_bank
+from gazelab.stabilization.predictive.aim import direction, pull
+from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
+from gazelab.stabilization.predictive.forecast import Forecast
+from gazelab.stabilization.predictive.image_motion import ImageMotion
+from gazelab.stabilization.predictive.otoliths import Otoliths
+from gazelab.stabilization.predictive.vor_gain import VorGain
+from gazelab.stabilization.reflex_controller import ReflexController
+from gazelab.stabilization.settings import OKR, PD, PURKINJE, VCR, VOR, ControllerSettings
+
+EYE_FAR, NECK_FAR = math.radians(1.6), math.radians(8)
+"""Beyond these angles from the aim the eye and the neck are pulled back briskly."""
+SPACE, UNIT_GAIN, NO_GAIN = np.eye(3), np.ones(3), np.zeros(3)
+EVERY_TERM = np.ones(6)
+"""Sums the terms of the VOR and the OKR."""
+MISSING = np.full(filter_bank.CHANNELS, np.nan)
+
+
+class Predictive(ReflexController):
+    """Cancels the disturbance that it forecasts for the moment its command will act.
+
+    Attributes:
+        filters: The adaptive filters.
+        vor: The VOR's adaptive gain. With `filters` it is all that is learned.
+    """
+
+    tuned = gains.PREDICTIVE
+    gains: gains.PredictiveGains
+
+    def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
+        super().__init__(head, settings)
+        self.filters = filter_bank.make_filters(self.gains, head.period)
+        self.vor = VorGain(head.period)
+
+    def reset(self) -> None:
+        super().reset()
+        period = self.head.period
+        self._forecast = Forecast(self.gains, period)
+        self._image = ImageMotion(period)
+        self._attitude = Attitude(self.chain.imu, period)
+        self._otoliths = Otoliths(period)
+        self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
+        self._eye_angles: Array | None = None
+        self._aim: Array | None = None
+        self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
+
+    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
+        learn = learn and not self.lesion
+        has_vor = "vor" in self.reflexes or (not self.chain.has_eyes and "vcr" in self.reflexes)
+        vor_gain = (UNIT_GAIN if self.lesion else self.vor.gain) if has_vor else NO_GAIN
+        angles, velocities = self.drives.ago(self.gyro.latency)
+        then = self.chain.pose(angles)
+        sample = MISSING.copy()
+        head_turn = self._feel(sample, then, velocities)
+        camera = self._attitude.rotation.dot(then.camera)
+        age = self._look(sample, then, camera, head_turn * vor_gain, goal)
+        if learn and has_vor and self.gyro.is_current and not math.isnan(sample[VISION.start]):
+            self.vor.learn(sample[VISION].tolist(), self._image.head_rate(age - self.gyro.latency))
+
+        self._look_ahead(age)
+        self._forecast.record(sample)
+        self._disturbance = sample[ROTATION]
+        reflex, for_eye, for_neck = self._forecast.predict(self.filters, learn, self.lesion)
+
+        self.signals[:] = 0.0
+        pose = self.chain.pose(self.drives.angles)
+        if self.chain.has_eyes:
+            reflex[ROTATION] += self._turn_neck(command, pose, reflex, for_neck)
+        if has_vor:
+            vor = self.signals[VOR]
+            vor[PD] = -reflex[ROTATION]
+            vor[PURKINJE] = vor_gain * (vor[PD] - for_eye[ROTATION]) - vor[PD]
+        if "okr" in self.reflexes:
+            self.signals[OKR, PURKINJE] = pose.camera[:, 1:].dot(for_eye[VISION])
+        if has_vor or "okr" in self.reflexes:
+            self._centre_eye(pose, camera)
+        joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
+        wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
+        command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
+        self.drives.reach(command, joints, self.gains.catch_up)
+
+    def save(self, path: str | Path) -> None:
+        arrays = {"vor_gain": self.vor.gain, **filter_bank.to_arrays(self.filters)}
+        model_file.write(path, "predictive", self.head, arrays)
+
+    def load(self, path: str | Path) -> None:
+        arrays, vor = model_file.read(path, "predictive", self.head), VorGain(self.head.period)
+        model_file.fill({"vor_gain": vor.gain}, arrays, path)
+        model_file.require((vor.gain > 0).all(), path)
+        self.filters, self.vor = filter_bank.from_arrays(arrays, self.head.period, path), vor
+
+    def _feel(self, sample: Array, then: Pose, velocities: Array) -> Array:
+        """Fill in the inertial channels. Returns the head's turn since the last IMU sample.
+
+        The disturbance is the gyro's reading less the efference copy of the neck's own velocity.
+        So a neck that does not quite do as it is told shows as disturbance, and is corrected.
+        """
+        chain = self.chain
+        own = velocities[chain.neck].dot(then.axes[chain.neck])
+        if self.gyro.is_current:
+            rate = chain.imu.dot(self.gyro.value)
+            sample[ROTATION] = rate - own
+        else:
+            rate = own + self._disturbance
+        mean_rate, self._head_rate = (rate + self._head_rate) / 2, rate
+        if self._attitude.update(mean_rate, self.orientation, then.head):
+            self._aim, self._otoliths = None, Otoliths(self.head.period)
+        if self.accelerometer.is_current:
+            force = chain.imu.dot(self.accelerometer.value)
+            sample[ACCELERATION] = linear = self._otoliths.acceleration(
+                force, self._attitude.rotation
+            )
+            sample[IMPACT] = self._otoliths.impact(float(linear[2]))
+        return mean_rate * self.head.period
+
+    def _look(
+        self, sample: Array, then: Pose, camera: Array, head_turn: Array, goal: Goal | None
+    ) -> float:
+        """Fill in the visual channels and update the aim. Returns those channels' age (s)."""
+        image, eye, target = self._image, self.chain.eye, self.target
+        eye_angles = self.drives.ago(self.encoders.latency)[0][eye]
+        step = eye_angles - (eye_angles if self._eye_angles is None else self._eye_angles)
+        self._eye_angles = eye_angles
+        image.turn(head_turn.dot(then.camera), step.dot(then.axes[eye]).dot(then.camera))
+        if goal is not None or "okr" not in self.reflexes or self.is_shifting:
+            image.interrupt()
+        elif target.is_new:
+            image.see(target.stamp - target.delay, *target.value.tolist())
+
+        place = image.align(self.now - self.gyro.latency, self.now - self.encoders.latency)
+        if goal is not None:
+            self._aim = direction(SPACE, float(goal[0]), float(goal[1]))
+        elif place is not None:
+            self._aim = direction(camera, -place[1], -place[0])
+        elif self._aim is None or self.is_shifting:
+            self._aim = camera[:, 0].copy()
+        age = max(self.gyro.latency, self.encoders.latency, target.delay)
+        age += 1 / self.head.camera.rate_hz
+        sample[VISION] = image.rate(self.now - age)
+        return age
+
+    def _look_ahead(self, visual_age: float) -> None:
+        period, lag, memory = self.head.period, self.drives.lag, self._neck_memory
+        # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
+        eye = period - min(period**2 / (12 * lag[-1]), period / 2)
+        neck = lag[0] + period / 2 + period * memory / (1 - memory)
+        latency = self.gyro.latency
+        self._forecast.look_ahead(latency + eye, latency + neck, visual_age + period / 2 + eye)
+
+    def _turn_neck(self, command: Array, pose: Pose, reflex: Array, learned: Array) -> Array:
+        """The VCR. It looks further ahead and is smoothed, which leaves quick motion to the eye.
+
+        Returns the angular velocity of the head on its base that the eye must now cancel.
+        """
+        k, neck, attitude = self.gains, self.chain.neck, self._attitude.rotation
+        axes, before = pose.axes[neck], k.catch_up * self.drives.velocities[neck]
+        if "vcr" in self.reflexes:
+            centring = pull(self._aim, attitude, k.neck_centring, NECK_FAR, k.far_centring)
+            centring[0] = -k.neck_centring * attitude[2, 1]
+            self.signals[VCR, PD] = plain = centring - reflex[ROTATION]
+            self.signals[VCR, PURKINJE] = -learned[ROTATION]
+            wanted = plain - learned[ROTATION]
+            self._neck_rate = wanted + self._neck_memory * (self._neck_rate - wanted)
+            command[neck] = joint_velocities(axes, self._neck_rate, NO_AXIS)
+        self.drives.send(command, neck)
+        return (self.drives.velocities[neck] + before).dot(axes) / (1 + k.catch_up)
+
+    def _centre_eye(self, pose: Pose, camera: Array) -> None:
+        """The OKR's position term. It also lets an eye that can roll ease back upright."""
+        k = self.gains
+        centring = pull(self._aim, camera, k.centring, EYE_FAR, k.far_centring)
+        centring[0] = -k.centring * (pose.camera if self.chain.has_eyes else camera)[2, 1]
+        self.signals[OKR, PD] = pose.camera.dot(centring)

@@ -1,0 +1,103 @@
+"""The granular layer: which stretches of which signals each adaptive filter reads."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from gazelab.errors import InputError
+from gazelab.stabilization import model_file
+from gazelab.stabilization.gains import PredictiveGains
+from gazelab.stabilization.kernels import Records
+from gazelab.stabilization.predictive.adaptive_filter import FILTER, MAX_TAPS
+
+ROTATION, VISION, ACCELERATION, IMPACT = slice(0, 3), slice(3, 5), slice(5, 8), 8
+"""The channels: the disturbance's angular velocity (rad/s), the residual image motion in pitch and
+yaw (rad/s), the head's acceleration (m/s²), and the onset of a vertical impact (m/s²)."""
+AXES, CHANNELS = 5, 9
+"""The first AXES channels are forecast."""
+FILTERS = 4
+OLDEST_TAP = 6.0
+"""No window reaches back by more seconds than this."""
+
+Tap = tuple[int, int, int, float]
+"""A channel, the ages in ticks that bound a window, and the prior SD of the window's weight."""
+TAP_FIELDS = ("channel", "near", "far", "scale")
+
+
+def _taps(
+    channels: Iterable[int], span: float, growth: float, prior: float, period: float
+) -> list[Tap]:
+    """Windows over the last `span` seconds, each as wide as `growth` times its age."""
+    edges, narrowest = [0], max(round(0.01 / period), 1)
+    while edges[-1] * period < min(span, OLDEST_TAP / 1.5):
+        edges.append(edges[-1] + max(narrowest, round(growth * edges[-1])))
+    return [(channel, near, far, prior) for channel in channels for near, far in pairwise(edges)]
+
+
+def _layouts(axis: int, k: PredictiveGains, period: float) -> list[tuple[list[Tap], float]]:
+    """The taps and the memory (s) of an axis's filters.
+
+    The first is brief, so it learns and recovers quickly. The second is long, so it averages noise
+    and spans a stride. The third adds what physically causes the axis's motion, and the fourth
+    whatever else may go with it.
+    """
+    is_visual = axis >= VISION.start
+    prior = k.visual_prior if is_visual else k.own_prior
+    own = _taps([axis], k.wide_s, 0.4, prior, period)
+    impact = _taps([IMPACT], 0.25, 0.15, k.impact_prior, period)
+    prior_per_m_s2 = k.visual_acceleration_prior if is_visual else k.acceleration_prior
+    acceleration = _taps(range(CHANNELS)[ACCELERATION], 0.4, 0.6, prior_per_m_s2, period)
+    others = [channel for channel in range(CHANNELS)[ROTATION] if channel != axis]
+    rotation = _taps(others, 0.4, 0.7, k.visual_cross_prior if is_visual else k.cross_prior, period)
+    return [
+        (_taps([axis], k.brief_s, 0.4, prior, period), k.brief_memory_s),
+        (_taps([axis], k.long_s, 0.2, prior * k.long_prior, period), k.long_memory_s),
+        (own + impact + (acceleration if is_visual else []), k.wide_memory_s),
+        (own + acceleration + rotation, k.wide_memory_s),
+    ]
+
+
+def make_filters(gains: PredictiveGains, period: float) -> Records:
+    """Untrained filters; shape (AXES, FILTERS)."""
+    cells = np.zeros((AXES, FILTERS), FILTER)
+    cells["covariance"] = np.eye(MAX_TAPS)
+    for axis in range(AXES):
+        for cell, (taps, memory) in zip(cells[axis], _layouts(axis, gains, period), strict=True):
+            if len(taps) > MAX_TAPS or memory < len(taps) * period:
+                raise InputError(
+                    "A filter's window is too long, or its memory too short. Lower brief_s, long_s "
+                    "or wide_s, or raise the gains that end in memory_s."
+                )
+            for index, name in enumerate(TAP_FIELDS):
+                cell[name][: len(taps)] = [tap[index] for tap in taps]
+            cell["taps"], cell["forgetting"] = len(taps), math.exp(-period / memory)
+    return cells
+
+
+def to_arrays(cells: Records) -> dict[str, np.ndarray]:
+    """Views of all that defines the filters, without the room that they do not use."""
+    arrays = {name: cells[name] for name in ("taps", "forgetting", "error_variance", "updates")}
+    for axis, index in np.ndindex(cells.shape):
+        cell = cells[axis, index]
+        used = slice(cell["taps"])
+        parts = {name: cell[name][..., used] for name in (*TAP_FIELDS, "weights")}
+        parts["covariance"] = cell["covariance"][used, used]
+        arrays |= {f"{name}_{axis}_{index}": part for name, part in parts.items()}
+    return arrays
+
+
+def from_arrays(arrays: Mapping[str, np.ndarray], period: float, path: str | Path) -> Records:
+    """The filters that `to_arrays` describes. They keep the taps that they were trained with."""
+    cells = np.zeros((AXES, FILTERS), FILTER)
+    model_file.fill({"taps": cells["taps"]}, arrays, path)
+    model_file.require(np.isin(cells["taps"], range(1, MAX_TAPS + 1)).all(), path)
+    model_file.fill(to_arrays(cells), arrays, path)
+    used = np.arange(MAX_TAPS) < cells["taps"][..., None]
+    channel, near, far = (cells[name][used] for name in TAP_FIELDS[:3])
+    model_file.require(np.isin(channel, range(CHANNELS)).all(), path)
+    model_file.require(((near >= 0) & (near < far) & (far <= OLDEST_TAP / period)).all(), path)
+    model_file.require(((cells["forgetting"] > 0.5) & (cells["forgetting"] < 1)).all(), path)
+    return cells

@@ -1,0 +1,218 @@
+"""Forecasts each axis of the disturbance and of the residual image motion.
+
+An axis has several candidates: nothing, the plain reflex, and the reflex plus each of a few
+adaptive filters. They are mixed by how well each did lately on samples it had not yet seen. So a
+filter has a say only while it helps, and the optokinetic forecast weighs itself in.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gazelab.stabilization.gains import PredictiveGains
+from gazelab.stabilization.kernels import Array, Record, Records, inlined, kernel
+from gazelab.stabilization.predictive import adaptive_filter as af
+from gazelab.stabilization.predictive.adaptive_filter import NECK, NEXT_TICK, NOW, OUTPUTS
+from gazelab.stabilization.predictive.filter_bank import (
+    AXES,
+    CHANNELS,
+    FILTERS,
+    OLDEST_TAP,
+    ROTATION,
+    VISION,
+)
+
+NOTHING, REFLEX = FILTERS, FILTERS + 1
+CANDIDATES = MIXTURE = FILTERS + 2
+FIRST_VISUAL = VISION.start
+SHORT_GAP = 3
+"""Ticks for which a signal may be missing without ado."""
+FADE_TIME = 0.3
+"""Seconds over which the forecast of a missing signal fades."""
+KEPT = 512
+"""Ticks for which forecasts are kept, to be scored when their time has come."""
+
+AXIS = np.dtype(
+    [
+        ("horizon", "f8", (OUTPUTS,)),  # In ticks.
+        ("reflex", "f8", (2,)),  # Its weights on the newest sample and on the last change.
+        ("smoothing", "f8"),  # The share of the scored error that each tick renews.
+        ("error", "f8", (CANDIDATES,)),
+        ("score", "f8", (CANDIDATES,)),
+        ("share", "f8", (CANDIDATES,)),
+        ("past", "f8", (KEPT, CANDIDATES + 1)),  # Each candidate's forecast, then the mixture's.
+        ("missing", "i8"),  # Ticks for which the signal has been missing.
+        ("present", "i8"),  # Ticks for which it has been there.
+        ("quarantine", "i8"),  # Ticks until learning may go on after a gap.
+    ]
+)
+
+
+class Rule(NamedTuple):
+    """The gains that the kernels need, with rates per tick."""
+
+    reflex_prior: float
+    score_rate: float
+    score_power: float
+    variance_rate: float
+    error_floor: float
+    error_span: float
+    fade: float
+    catch_up: float
+
+
+@inlined
+def _sample(sums: Array, channel: int, tick: float) -> float:
+    """A channel's value at a fractional tick."""
+    mask, later = len(sums) - 1, math.ceil(tick)
+    middle = sums[(later - 1) & mask, channel]
+    newer, older = sums[later & mask, channel] - middle, middle - sums[(later - 2) & mask, channel]
+    return newer + (later - tick) * (older - newer)
+
+
+@inlined
+def _reflex(axis: Record, sums: Array, channel: int, tick: int) -> float:
+    newest = _sample(sums, channel, tick)
+    return axis.reflex[0] * newest + axis.reflex[1] * (newest - _sample(sums, channel, tick - 1))
+
+
+@kernel
+def _look_ahead(axes: Records, rotation: float, neck: float, vision: float) -> None:
+    for channel in range(AXES):
+        horizon, is_visual = axes[channel].horizon, channel >= FIRST_VISUAL
+        horizon[NEXT_TICK] = vision if is_visual else rotation
+        horizon[NOW] = horizon[NEXT_TICK] - 1
+        horizon[NECK] = vision if is_visual else neck
+
+
+@kernel
+def _record(axes: Records, sums: Array, tick: int, values: Array, fade: float) -> None:
+    """Append a sample of each channel. A NaN is replaced, in place, by a fading forecast."""
+    mask = len(sums) - 1
+    for channel in range(CHANNELS):
+        is_missing = math.isnan(values[channel])
+        if channel < AXES:
+            axis = axes[channel]
+            axis.missing = axis.missing + 1 if is_missing else 0
+            axis.present = 0 if is_missing else axis.present + 1
+            axis.quarantine = max(
+                axis.quarantine - 1, min(2 * (axis.missing - SHORT_GAP), len(sums) // 4)
+            )
+            if is_missing:
+                forecast = axis.past[
+                    (tick - max(round(axis.horizon[NEXT_TICK]), 1)) % KEPT, MIXTURE
+                ]
+                values[channel] = forecast * math.exp(-fade * axis.missing)
+        elif is_missing:
+            values[channel] = 0.0
+        sums[tick & mask, channel] = sums[(tick - 1) & mask, channel] + values[channel]
+
+
+@kernel
+def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, power: float) -> None:
+    """Compare the forecasts that have come due, and share the say by (mean squared error)^-power."""
+    made = tick - math.ceil(axis.horizon[NEXT_TICK])
+    actual = _sample(sums, channel, made + axis.horizon[NEXT_TICK])
+    best, total = math.inf, 0.0
+    for c in range(CANDIDATES):
+        axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT, c] - axis.error[c])
+        axis.score[c] += rate * (axis.error[c] ** 2 + 1e-12 - axis.score[c])
+        best = min(best, axis.score[c])
+    for c in range(CANDIDATES):
+        axis.share[c] = (best / axis.score[c]) ** power
+        total += axis.share[c]
+    for c in range(CANDIDATES):
+        axis.share[c] /= total
+
+
+@kernel
+def _teach(axis: Record, cells: Records, sums: Array, channel: int, tick: int, rule: Rule) -> None:
+    """The eligibility trace: an error teaches the features that its forecast was made from."""
+    made = tick - math.ceil(max(axis.horizon[NEXT_TICK], axis.horizon[NECK]))
+    base = rule.reflex_prior * _reflex(axis, sums, channel, made)
+    wanted = (
+        _sample(sums, channel, made + axis.horizon[0]) - base,
+        _sample(sums, channel, made + axis.horizon[1]) - base,
+        _sample(sums, channel, made + axis.horizon[2]) - base,
+    )
+    for cell in cells:
+        af.load_features(cell, sums, made)
+        af.learn(cell, wanted, rule.error_floor, rule.variance_rate, rule.error_span)
+
+
+@kernel
+def _predict(
+    axes: Records, cells: Records, sums: Array, tick: int, rule: Rule, learn: bool, lesion: bool
+) -> Array:
+    out = np.zeros((3, AXES))
+    for channel in range(AXES):
+        axis = axes[channel]
+        reflex = _reflex(axis, sums, channel, tick)
+        trust = math.exp(-rule.fade * max(axis.missing - SHORT_GAP, 0))
+        forecasts = axis.past[tick % KEPT]
+        forecasts[REFLEX] = forecasts[MIXTURE] = reflex
+        if lesion:
+            out[0, channel] = trust * reflex
+            continue
+        if axis.present >= 2:
+            _score(axis, sums, channel, tick, rule.score_rate, rule.score_power)
+            if learn and max(axis.quarantine, axes[0].quarantine) <= 0:
+                _teach(axis, cells[channel], sums, channel, tick, rule)
+
+        plain = axis.share[REFLEX] * reflex
+        next_tick = now = neck = 0.0
+        for f in range(FILTERS):
+            cell, share = cells[channel, f], axis.share[f]
+            af.load_features(cell, sums, tick)
+            learned = af.output(cell, NEXT_TICK)
+            forecasts[f] = rule.reflex_prior * reflex + learned
+            plain += share * rule.reflex_prior * reflex
+            next_tick += share * learned
+            now += share * af.output(cell, NOW)
+            neck += share * af.output(cell, NECK)
+        forecasts[MIXTURE] = plain + next_tick
+        eye = (next_tick + rule.catch_up * now) / (1 + rule.catch_up)
+        out[0, channel], out[1, channel], out[2, channel] = trust * plain, trust * eye, trust * neck
+    return out
+
+
+class Forecast:
+    """The history of one trial, and the forecasts that a bank of filters makes from it."""
+
+    def __init__(self, gains: PredictiveGains, period: float) -> None:
+        self._period = period
+        rows = 2 ** math.ceil(math.log2((OLDEST_TAP + 2) / period))
+        self._sums = np.zeros((rows, CHANNELS))
+        self._tick = 0
+        self._axes = np.zeros(AXES, AXIS)
+        self._axes["share"][:, NOTHING] = 1.0
+        self._axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / period
+        self._axes["smoothing"][ROTATION] = 1.0
+        self._axes["smoothing"][VISION] = -math.expm1(-period / gains.visual_smoothing_s)
+        self._rule = Rule(
+            reflex_prior=gains.reflex_prior,
+            score_rate=-math.expm1(-period / gains.score_s),
+            score_power=gains.score_power,
+            variance_rate=-math.expm1(-period / gains.variance_s),
+            error_floor=math.radians(gains.error_floor_deg_s) ** 2,
+            error_span=gains.error_span_s / period,
+            fade=period / FADE_TIME,
+            catch_up=gains.catch_up,
+        )
+
+    def look_ahead(self, rotation: float, neck: float, vision: float) -> None:
+        """Set the seconds from the newest samples to the eye's next tick, and to the neck's act."""
+        _look_ahead(self._axes, rotation / self._period, neck / self._period, vision / self._period)
+
+    def record(self, values: Array) -> None:
+        """Add this tick's sample of each channel. NaNs are filled in, in place."""
+        self._tick += 1
+        _record(self._axes, self._sums, self._tick, values, self._rule.fade)
+
+    def predict(self, filters: Records, learn: bool, lesion: bool) -> Array:
+        """The reflex's part, and what the filters add for the eye and for the neck.
+
+        Shape (3, AXES), in rad/s.
+        """
+        return _predict(self._axes, filters, self._sums, self._tick, self._rule, learn, lesion)
