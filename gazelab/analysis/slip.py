@@ -51,6 +51,13 @@ def score(trace: Trace, start: float = 0.0, end: float = np.inf) -> dict[str, fl
     return SecondBySecond({name: column[inside] for name, column in trace.items()}).overall()
 
 
+def sliding_slip(trace: Trace, window: float = 1.0) -> np.ndarray:
+    """RMS slip (°/s) over the `window` seconds that start at each tick, while they fit."""
+    count = round(window / (trace["time_s"][1] - trace["time_s"][0]))
+    sums = np.cumsum(trace["slip_u_deg_s"] ** 2 + trace["slip_v_deg_s"] ** 2)
+    return np.sqrt(np.maximum(sums[count:] - sums[:-count], 0) / count)
+
+
 class SecondBySecond:
     """Sums of squares for each second of a trace, which may come in blocks."""
 

@@ -1,11 +1,12 @@
 """Figures of stabilization trials."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
+from numpy.typing import ArrayLike
 
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S, Trace
 from gazelab.reporting import style
@@ -13,20 +14,34 @@ from gazelab.stabilization.settings import REFLEXES, TERMS
 
 AXES = ("roll", "pitch", "yaw")
 TERM_LABELS = {"pd": "PD", "lwpr": "LWPR", "purkinje": "Purkinje"}
+_LOOKS = {
+    **dict.fromkeys(("none", "no control", "disturbance"), (style.GREY, "-")),
+    "pd": (style.PURPLE, "-"),
+    "jacobian": (style.GREEN, "-"),
+    "jacobian_lead": (style.GREEN, "--"),
+    "cerebellar": (style.ORANGE, "-"),
+    "cerebellar, no trace": (style.RED, "--"),
+    "paper": (style.BLACK, ":"),
+}
+
+Curves = Mapping[str, Sequence[float]]
 
 
-def time_course(trace: Trace, unstabilized: Trace, name: str) -> Figure:
-    """Slip, the target's place in the image and the head's rate, each over the unstabilized."""
-    figure, axes = style.figure(3, 2, height=1.9, sharex=True)
-    turn = _largest_axis(unstabilized, "base_{}_deg_s")
+def time_course(trace: Trace, unstabilized: Trace, name: str, turns: Sequence[str] = ()) -> Figure:
+    """Slip, the target's place in the image and the head's motion, each over the unstabilized.
+
+    `turns` names the head's axes to show; by default the one that is disturbed most.
+    """
     panels = {
         "slip_u_deg_s": "Horizontal slip, °/s",
         "slip_v_deg_s": "Vertical slip, °/s",
         "true_u_deg": "Target right of centre, °",
         "true_v_deg": "Target above centre, °",
-        f"head_{turn}_deg_s": f"Head {turn} rate, °/s",
-        f"head_{turn}_deg": f"Head {turn}, °",
     }
+    for turn in turns or [_largest_axis(unstabilized, "base_{}_deg_s")]:
+        panels[f"head_{turn}_deg_s"] = f"Head {turn} rate, °/s"
+        panels[f"head_{turn}_deg"] = f"Head {turn}, °"
+    figure, axes = style.figure(len(panels) // 2, 2, height=1.9, sharex=True)
     for panel, (column, label) in zip(axes.flat, panels.items(), strict=True):
         panel.plot(unstabilized["time_s"], unstabilized[column], color="#BBBBBB", linewidth=0.8)
         panel.plot(trace["time_s"], trace[column], color=style.BLUE, linewidth=1)
@@ -41,18 +56,46 @@ def time_course(trace: Trace, unstabilized: Trace, name: str) -> Figure:
     return figure
 
 
+def vertical_slips(traces: Mapping[str, Trace]) -> Figure:
+    """Vertical slip over time, a panel for each label."""
+    figure, axes = style.figure(1, len(traces), sharey=True)
+    for panel, (label, trace) in zip(axes, traces.items(), strict=True):
+        panel.plot(trace["time_s"], trace["slip_v_deg_s"], linewidth=1)
+        panel.set(title=label, xlabel="Time, s")
+    axes[0].set_ylabel("Vertical slip, °/s")
+    return figure
+
+
 def learning_curves(curves: Mapping[str, Trace]) -> Figure:
     """RMS slip in each second, a line for each label."""
     figure, axes = style.figure()
     for label, seconds in curves.items():
-        colour = {"color": style.GREY} if label == "no control" else {}
-        marker = "." if len(seconds["time_s"]) < 60 else ""
-        axes.plot(
-            seconds["time_s"] - 0.5, seconds["slip_deg_s"], marker=marker, label=label, **colour
-        )
+        _line(axes, seconds["time_s"] - 0.5, seconds["slip_deg_s"], label)
     axes.set_xlabel("Time, s")
-    slip_axis(axes)
+    _slip_axis(axes)
     figure.legend(loc="outside right upper")
+    return figure
+
+
+def slip_curves(frequencies: Sequence[float], slips: Curves) -> Figure:
+    """Slip over the disturbance's frequency, a line for each label."""
+    figure, axes = style.figure(height=3.6)
+    for label, values in slips.items():
+        _line(axes, frequencies, values, label)
+    axes.set_xlabel("Frequency, Hz")
+    _slip_axis(axes)
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def gain_and_phase(frequencies: Sequence[float], gains: Curves, phases_deg: Curves) -> Figure:
+    """A Bode plot on linear axes, a line for each label."""
+    figure, axes = style.figure(1, 2)
+    for panel, curves, name in zip(axes, (gains, phases_deg), ("Gain", "Phase, °"), strict=True):
+        for label, values in curves.items():
+            _line(panel, frequencies, values, label)
+        panel.set(xlabel="Frequency, Hz", ylabel=name)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right upper")
     return figure
 
 
@@ -80,7 +123,13 @@ def reflex_shares(trace: Trace) -> Figure | None:
     return figure
 
 
-def slip_axis(axes: Axes) -> None:
+def _line(axes: Axes, x: ArrayLike, y: ArrayLike, label: str) -> None:
+    colour, dashes = _LOOKS.get(label, (style.BLUE, "-"))
+    marker = "." if np.size(x) < 60 else ""
+    axes.plot(x, y, color=colour, linestyle=dashes, marker=marker, label=label)
+
+
+def _slip_axis(axes: Axes) -> None:
     """Make y a logarithmic axis of slip, with the limit of clear vision marked."""
     axes.axhline(CLEAR_VISION_DEG_S, color=style.BLACK, linestyle="--", linewidth=0.8)
     axes.set(yscale="log", ylabel=f"Slip, °/s RMS (dashed: {CLEAR_VISION_DEG_S:g})")

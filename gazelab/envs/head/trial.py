@@ -183,7 +183,10 @@ class Trial:
         self._frames += 1
 
     def _checked(self, command: ArrayLike) -> Array:
-        velocities = np.array(command, dtype=float)
+        try:
+            velocities = np.array(command, dtype=float)
+        except (TypeError, ValueError):
+            velocities = np.empty(0)
         if velocities.shape != self.command.shape or not math.isfinite(velocities.sum()):
             names = ", ".join(joint.name for joint in self.head.joints)
             raise InputError(

@@ -33,7 +33,11 @@ def write(
     """Write report.html, and return its verdict."""
     name = settings.controller
     rows = [
-        {"RMS": label, "This run": ours.figures[key], "No control": unstabilized.figures[key]}
+        {
+            "RMS": label,
+            "This run": round(ours.figures[key], 4),
+            "No control": round(unstabilized.figures[key], 4),
+        }
         for key, label in LABELS.items()
     ]
     sections = [

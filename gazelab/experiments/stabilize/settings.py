@@ -13,7 +13,7 @@ class StabilizeSettings(ControllerSettings, TrialSettings):
     """A trial, and the controller that it scores."""
 
     controller: str = "predictive"
-    """predictive, cerebellar, pd, jacobian, jacobian-lead, none, or your own as module:Class."""
+    """predictive, cerebellar, pd, jacobian, jacobian_lead, none, or your own as module:Class."""
     load: Path | None = None
     """Start from the internal models in this file."""
     save: Path | None = None

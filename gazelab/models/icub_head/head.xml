@@ -31,6 +31,9 @@
       <default class="eyeball">
         <geom type="sphere" size="0.0205" material="eyeball"/>
       </default>
+      <default class="eyelid">
+        <geom type="sphere" size="0.0218" material="neck_metal"/>
+      </default>
       <default class="pupil">
         <geom pos="0.0168 0 0" size="0.0044 0.0095 0.0095" material="lens"/>
       </default>
@@ -38,7 +41,7 @@
   </default>
 
   <asset>
-    <material name="shell" rgba="0.93 0.93 0.92 1" specular="0.3" shininess="0.6"/>
+    <material name="shell" rgba="0.93 0.93 0.92 1" emission="0.08" specular="0.3" shininess="0.6"/>
     <material name="eyeball" rgba="1 1 1 1" specular="0.8" shininess="0.9" emission="0.15"/>
     <material name="lens" rgba="0.02 0.02 0.03 1" specular="1" shininess="0.95"/>
     <material name="trim" rgba="0.24 0.26 0.3 1" specular="0.2"/>
@@ -61,17 +64,17 @@
             <inertial pos="-0.0025 0 0.0902" mass="1.507" diaginertia="4.78e-3 6.80e-3 6.35e-3"/>
             <joint name="neck_yaw" class="neck" axis="0 0 1" range="-45 45"/>
             <site name="imu" pos="-0.0185 -0.0066 0.1108"/>
-            <camera name="face" pos="0.42 0.1 0.1" xyaxes="-0.23 0.97 0 0 0 1" fovy="32"/>
+            <camera name="face" pos="0.5 0.11 0.085" xyaxes="-0.23 0.97 0 0 0 1" fovy="30"/>
             <geom class="mechanism" fromto="0 0 0 0 0 0.04" size="0.02"/>
             <geom name="cranium" pos="-0.008 0 0.1" size="0.083 0.081 0.08"/>
-            <geom name="cheeks" pos="0.008 0 0.064" size="0.063 0.063 0.046"/>
+            <geom name="cheeks" pos="0.008 0 0.061" size="0.062 0.058 0.042"/>
             <geom name="nose" pos="0.069 0 0.064" size="0.007 0.008 0.007"/>
             <geom name="left_ear" pos="-0.008 0.077 0.085" size="0.021 0.011 0.024"/>
             <geom name="right_ear" pos="-0.008 -0.077 0.085" size="0.021 0.011 0.024"/>
             <geom pos="-0.007 0.084 0.085" size="0.011 0.005 0.013" material="trim"/>
             <geom pos="-0.007 -0.084 0.085" size="0.011 0.005 0.013" material="trim"/>
-            <geom name="left_socket" pos="0.0592 0.0357 0.0818" euler="0 11 25" size="0.005 0.0205 0.0195" material="trim"/>
-            <geom name="right_socket" pos="0.0592 -0.0357 0.0818" euler="0 11 -25" size="0.005 0.0205 0.0195" material="trim"/>
+            <geom name="left_eyelid" class="eyelid" pos="0.0475 0.0338 0.0847"/>
+            <geom name="right_eyelid" class="eyelid" pos="0.0475 -0.0338 0.0847"/>
             <geom class="led" fromto="0.0722 0.019 0.11 0.0668 0.033 0.114"/>
             <geom class="led" fromto="0.0668 0.033 0.114 0.059 0.047 0.11"/>
             <geom class="led" fromto="0.0722 -0.019 0.11 0.0668 -0.033 0.114"/>

@@ -16,15 +16,15 @@
 
   <asset>
     <material name="frame" rgba="0.22 0.25 0.3 1" specular="0.2"/>
-    <material name="bench" rgba="0.78 0.76 0.7 1" specular="0"/>
-    <material name="aluminium" rgba="0.74 0.77 0.81 1" specular="0.6" shininess="0.6"/>
+    <material name="bench" rgba="0.9 0.89 0.86 1" specular="0"/>
+    <material name="aluminium" rgba="0.84 0.87 0.92 1" specular="0.6" shininess="0.6"/>
     <material name="crank" rgba="0 0.45 0.7 1" specular="0.4"/>
     <material name="slider" rgba="0.9 0.62 0 1" specular="0.4"/>
   </asset>
 
   <worldbody>
     <body name="frame" pos="0 0 0.9" childclass="platform">
-      <camera name="overview" pos="0.66 0.665 0.25" xyaxes="-0.68 0.73 0 -0.14 -0.13 1" fovy="28"/>
+      <camera name="overview" pos="0.72 0.75 0.25" xyaxes="-0.68 0.73 0 -0.135 -0.126 1" fovy="31"/>
       <camera name="linkage" pos="-0.1 0.6 0.03" xyaxes="-1 0 0 0 0 1" fovy="30"/>
       <geom name="bench" pos="-0.05 0 -0.1" size="0.3 0.22 0.015" material="bench"/>
       <geom pos="0.21 0.18 -0.505" size="0.015 0.015 0.395"/>

@@ -48,6 +48,9 @@
       <default class="eyeball">
         <geom size="0.0205 0 0" type="sphere" material="eyeball"/>
       </default>
+      <default class="eyelid">
+        <geom size="0.0218 0 0" type="sphere" material="neck_metal"/>
+      </default>
       <default class="pupil">
         <geom size="0.0044 0.0095 0.0095" material="lens"/>
       </default>
@@ -62,11 +65,11 @@
     <material name="wall" texture="panels" texrepeat="2.5 2.5" texuniform="true" emission="0.25" specular="0"/>
     <material name="target" emission="1" specular="0" rgba="1 0 0 1"/>
     <material name="frame" specular="0.2" rgba="0.22 0.25 0.3 1"/>
-    <material name="bench" specular="0" rgba="0.78 0.76 0.7 1"/>
-    <material name="aluminium" specular="0.6" shininess="0.6" rgba="0.74 0.77 0.81 1"/>
+    <material name="bench" specular="0" rgba="0.9 0.89 0.86 1"/>
+    <material name="aluminium" specular="0.6" shininess="0.6" rgba="0.84 0.87 0.92 1"/>
     <material name="crank" specular="0.4" rgba="0 0.45 0.7 1"/>
     <material name="slider" specular="0.4" rgba="0.9 0.62 0 1"/>
-    <material name="shell" specular="0.3" shininess="0.6" rgba="0.93 0.93 0.92 1"/>
+    <material name="shell" emission="0.08" specular="0.3" shininess="0.6" rgba="0.93 0.93 0.92 1"/>
     <material name="eyeball" emission="0.15" specular="0.8" shininess="0.9"/>
     <material name="lens" specular="1" shininess="0.95" rgba="0.02 0.02 0.03 1"/>
     <material name="trim" specular="0.2" rgba="0.24 0.26 0.3 1"/>
@@ -97,7 +100,7 @@
       <geom name="right_bearing" size="0.018 0.007 0.051" pos="0 -0.125 -0.034"/>
       <geom name="motor" size="0.022 0.0425" pos="-0.2 0.0425 0" quat="0.707107 0.707107 0 0" type="cylinder"/>
       <geom size="0.018 0.03 0.035" pos="-0.2 0.04 -0.05"/>
-      <camera name="overview" quat="0.307468 0.254287 0.584389 0.706606" pos="0.66 0.665 0.25" fovy="28"/>
+      <camera name="overview" quat="0.306682 0.255234 0.586565 0.7048" pos="0.72 0.75 0.25" fovy="31"/>
       <camera name="linkage" quat="0 0 0.707107 0.707107" pos="-0.1 0.6 0.03" fovy="30"/>
       <body name="crank" pos="-0.2 0.092 0">
         <inertial pos="0 0 0" mass="0.1" diaginertia="3e-05 6e-05 3e-05"/>
@@ -140,14 +143,14 @@
                   <joint name="neck_yaw" class="neck" range="-0.785398 0.785398"/>
                   <geom class="mechanism" size="0.02 0.02" pos="0 0 0.02" quat="0 1 0 0"/>
                   <geom name="cranium" size="0.083 0.081 0.08" pos="-0.008 0 0.1"/>
-                  <geom name="cheeks" size="0.063 0.063 0.046" pos="0.008 0 0.064"/>
+                  <geom name="cheeks" size="0.062 0.058 0.042" pos="0.008 0 0.061"/>
                   <geom name="nose" size="0.007 0.008 0.007" pos="0.069 0 0.064"/>
                   <geom name="left_ear" size="0.021 0.011 0.024" pos="-0.008 0.077 0.085"/>
                   <geom name="right_ear" size="0.021 0.011 0.024" pos="-0.008 -0.077 0.085"/>
                   <geom size="0.011 0.005 0.013" pos="-0.007 0.084 0.085" material="trim"/>
                   <geom size="0.011 0.005 0.013" pos="-0.007 -0.084 0.085" material="trim"/>
-                  <geom name="left_socket" size="0.005 0.0205 0.0195" pos="0.0592 0.0357 0.0818" quat="0.971801 0.0207448 0.0935738 0.215443" material="trim"/>
-                  <geom name="right_socket" size="0.005 0.0205 0.0195" pos="0.0592 -0.0357 0.0818" quat="0.971801 -0.0207448 0.0935738 -0.215443" material="trim"/>
+                  <geom name="left_eyelid" class="eyelid" pos="0.0475 0.0338 0.0847"/>
+                  <geom name="right_eyelid" class="eyelid" pos="0.0475 -0.0338 0.0847"/>
                   <geom class="led" size="0.0016 0.00776466" pos="0.0695 0.026 0.112" quat="0.609271 0.739835 0.285365 0"/>
                   <geom class="led" size="0.0016 0.00825893" pos="0.0629 0.04 0.112" quat="0.788087 0.537737 0.299596 0"/>
                   <geom class="led" size="0.0016 0.00776466" pos="0.0695 -0.026 0.112" quat="0.609271 -0.739835 0.285365 0"/>
@@ -156,7 +159,7 @@
                   <geom class="led" size="0.0016 0.00650019" pos="0.06325 0.014 0.045" quat="0.554705 0.832018 -0.00693348 0"/>
                   <geom class="led" size="0.0016 0.00650019" pos="0.06325 -0.014 0.045" quat="0.554705 -0.832018 -0.00693348 0"/>
                   <site name="imu" pos="-0.0185 -0.0066 0.1108"/>
-                  <camera name="face" quat="0.438544 0.438544 0.554688 0.554688" pos="0.42 0.1 0.1" fovy="32"/>
+                  <camera name="face" quat="0.438544 0.438544 0.554688 0.554688" pos="0.5 0.11 0.085" fovy="30"/>
                   <body name="eyes" pos="0.0509 0 0.0821">
                     <inertial pos="0 0 0" mass="0.001" diaginertia="1e-07 1e-07 1e-07"/>
                     <joint name="eyes_tilt" class="eye_drive" range="-0.523599 0.523599" axis="0 -1 0"/>

@@ -1,0 +1,20 @@
+"""Runs `gazelab reproduce stabilization` and writes its folder."""
+
+from pathlib import Path
+from typing import Any
+
+from gazelab import files, runs
+from gazelab.experiments.reproduce_stabilization import plan, report, trials
+from gazelab.experiments.reproduce_stabilization.results import Results
+from gazelab.experiments.reproduce_stabilization.settings import ReproduceSettings
+
+
+def run(
+    settings: ReproduceSettings, out: Path, *, overwrite: bool = False, workers: int = 1
+) -> dict[str, Any]:
+    """Run the trials that `out` lacks, write results.csv and the report, and return the summary."""
+    with runs.start(out, "reproduce stabilization", settings, overwrite=overwrite) as folder:
+        cases = plan.cases(settings)
+        results = Results(cases, trials.run_all(cases, out / "trials", workers))
+        files.write_table(out / "results.csv", results.rows)
+        return folder.finish(report.write(folder, settings, results))

@@ -1,0 +1,98 @@
+import json
+import shutil
+from pathlib import Path
+
+import imageio.v2 as imageio
+import numpy as np
+import pandas as pd
+import pytest
+
+from gazelab.cli.main import main
+from gazelab.errors import InputError
+from gazelab.experiments.stabilize.film import film_run
+from gazelab.reporting.settings import FilmSettings
+
+KEPT_RUN = Path(__file__).parents[1] / "fixtures" / "stabilize_run"
+SMALL_FILM = ["--video", "--film.width", "320", "--film.height", "180", "--film.fps", "5"]
+
+
+def stabilize(out, *flags):
+    assert main(["stabilize", "--out", str(out), *map(str, flags)]) == 0
+    return json.loads((out / "summary.json").read_text())
+
+
+def test_cerebellar_learns_to_steady_the_rendered_camera(tmp_path):
+    summary = stabilize(tmp_path, "--controller", "cerebellar")
+    trace = pd.read_csv(tmp_path / "trace.csv")
+    last = trace[trace.time_s >= 9]
+    slip = np.sqrt(np.mean(np.diff(last.true_u_deg) ** 2 + np.diff(last.true_v_deg) ** 2)) / 0.01
+    assert summary["slip_deg_s"] == pytest.approx(slip, rel=1e-4)
+    assert slip < 4 and summary["unstabilized_slip_deg_s"] > 25
+    assert np.hypot(last.u_deg - last.true_u_deg, last.v_deg - last.true_v_deg).pow(2).mean() < 0.01
+    assert last.vcr_lwpr_pitch_deg_s.std() > last.vcr_pd_pitch_deg_s.std()
+    assert f"{slip:.2f}" in (tmp_path / "report.html").read_text()
+
+
+def test_config_repeats_a_run_and_filming_changes_nothing(tmp_path):
+    stabilize(
+        tmp_path / "a", "--rig", "walk", "--duration", 2, "--retina", "geometric", "--seed", 7
+    )
+    stabilize(tmp_path / "b", "--config", tmp_path / "a" / "config.toml", *SMALL_FILM)
+    assert (tmp_path / "a/trace.csv").read_bytes() == (tmp_path / "b/trace.csv").read_bytes()
+    frames = imageio.mimread(tmp_path / "b" / "video.mp4")
+    assert np.shape(frames) == (10, 180, 320, 3)
+    assert np.abs(frames[0][20:, :120].astype(int) - frames[-1][20:, :120]).mean() > 2
+
+
+def test_saved_models_help_from_the_first_second(tmp_path):
+    flags = ["--retina", "geometric", "--duration"]
+    models = tmp_path / "models.npz"
+    stabilize(tmp_path / "learn", *flags, 10, "--save", models)
+    fresh = stabilize(tmp_path / "fresh", *flags, 2, "--freeze")
+    loaded = stabilize(tmp_path / "loaded", *flags, 2, "--freeze", "--load", models)
+    assert loaded["slip_deg_s"] < 0.7 * fresh["slip_deg_s"]
+
+
+def test_a_users_controller_is_scored(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    flags = ["--retina", "geometric", "--sensors", "modern", "--duration", 6]
+    summary = stabilize(tmp_path, "--controller", "own_controller:GyroToEyes", *flags)
+    assert summary["slip_deg_s"] < 0.3 * summary["unstabilized_slip_deg_s"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--frequency nan", "frequency"),
+        ("--duration 0", "duration"),
+        ("--controller best", "predictive"),
+        ("--head robot.toml", "robot.toml"),
+        ("--rate 100", "--motion"),
+        ("--rig walk --schedule random", "--schedule"),
+        ("--controller none --save new.npz", "no internal models"),
+        ("--save mine.npz", "--overwrite"),
+        ("--load mine.npz", "mine.npz"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(
+    tmp_path, monkeypatch, capsys, flags, cause
+):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.npz").write_text("mine")
+    assert main(["stabilize", "--retina", "geometric", *flags.split()]) == 2
+    assert cause in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_kept_run_is_filmed_in_slow_motion_and_left_as_it_was(tmp_path):
+    before = {path: path.read_bytes() for path in KEPT_RUN.iterdir()}
+    film_run(KEPT_RUN, tmp_path / "film.gif", FilmSettings("gif", 256, 144, fps=10, speed=0.05))
+    assert len(imageio.mimread(tmp_path / "film.gif")) == 20
+    assert before == {path: path.read_bytes() for path in KEPT_RUN.iterdir()}
+
+
+def test_a_truncated_trace_is_refused(tmp_path):
+    run = shutil.copytree(KEPT_RUN, tmp_path / "run")
+    (run / "trace.csv").write_bytes((run / "trace.csv").read_bytes()[:-100])
+    with pytest.raises(InputError, match="damaged"):
+        film_run(run, tmp_path / "film.mp4", FilmSettings())
