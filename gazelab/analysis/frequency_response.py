@@ -25,16 +25,15 @@ def compensation(
 def band_error(
     signal: np.ndarray, reference: np.ndarray, rate: float, band: tuple[float, float]
 ) -> float:
-    """RMS of signal - reference over RMS of reference, both cut to a band (Hz). Shapes (N, axes).
+    """RMS of signal - reference over RMS of reference, within a band (Hz). Shapes (N, axes).
 
-    The ends are tapered over a second, so that their mismatch does not leak into the band.
+    The band-pass is a 4th-order Butterworth filter, run forwards and backwards.
     """
-    from_end = np.minimum(np.arange(len(signal)), np.arange(len(signal))[::-1]) / rate
-    taper = np.sin(np.pi / 2 * np.minimum(from_end, 1))[:, None] ** 2
-    frequencies = np.fft.rfftfreq(len(signal), 1 / rate)
-    inside = (band[0] <= frequencies) & (frequencies <= band[1])
+    from scipy.signal import butter, sosfiltfilt  # SciPy is slow to import.
+
+    band_pass = butter(4, band, "bandpass", fs=rate, output="sos")
     error, size = (
-        np.linalg.norm(np.fft.rfft(taper * part, axis=0)[inside])
+        np.linalg.norm(sosfiltfilt(band_pass, part, axis=0, padlen=len(part) - 1))
         for part in (signal - reference, reference)
     )
     return float(error / size) if size else float("nan")

@@ -17,7 +17,7 @@ def test_a_delayed_compensation_lags_by_its_delay():
 
 
 def test_band_error_ignores_what_is_outside_the_band():
-    signal = 1.03 * wave(2) + wave(30)
+    signal = 1.03 * wave(2) + 3 * wave(0.1) + 0.01 * wave(30)
     assert band_error(signal[:, None], wave(2)[:, None], 100, (0.5, 8)) == pytest.approx(
         0.03, rel=0.01
     )

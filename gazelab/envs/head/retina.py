@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazelab import gl
+from gazelab.errors import InputError
 from gazelab.models.rig_scenes import DECORATION_GROUP
 from gazelab.stabilization.head import Camera
 
@@ -59,7 +60,10 @@ class RenderedRetina:
         self._locate, self._camera = locate_target, camera
         model = copy.copy(model)
         model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
-        self._renderer = gl.renderer(model, camera.width_px, camera.height_px)
+        try:
+            self._renderer = gl.renderer(model, camera.width_px, camera.height_px)
+        except InputError as error:
+            raise InputError(f"{error}\nOr run without OpenGL: --retina geometric") from error
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
             self._renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
         self._options = without_robot()

@@ -25,6 +25,7 @@ FREQUENCIES = {
     "torso": sorted((*paper.FREQUENCIES, 0.6, 1.3)),
 }
 QUICK_FREQUENCIES = (1.0, 1.5)
+QUICK_LEARNING_TIME = 30.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def cases(settings: ReproduceSettings) -> list[Case]:
     for seed in settings.seed_range:
         base = StabilizeSettings(seed=seed, retina=settings.used_retina)
         planned += _oscillations(base, settings.quick)
-        planned += _offline_learning(base, 30.0 if settings.quick else 150.0)
+        planned += _offline_learning(base, QUICK_LEARNING_TIME if settings.quick else 150.0)
         planned += _walks(base)
     return [
         replace(case, plotted=True) if _is_plotted(case, settings.seed) else case
@@ -97,7 +98,15 @@ def _offline_learning(base: StabilizeSettings, duration: float) -> Iterator[Case
         seed = TRAINING_SEEDS + base.seed
         training = _case(base, "offline", "learning", controller, duration=duration, seed=seed)
         yield training
-        yield _case(base, "offline", "learned", controller, training, duration=30.0, freeze=True)
+        yield _case(
+            base,
+            "offline",
+            "learned",
+            controller,
+            training,
+            duration=min(duration, 60),
+            freeze=True,
+        )
         yield _case(stairs, "staircase", "offline", controller, training, freeze=True)
         yield _case(stairs, "staircase", "online", controller)
 

@@ -21,9 +21,10 @@ HEADINGS = {
 }
 METHOD = (
     "Slip is the RMS of the unfiltered rate of the target's true direction in the left camera, "
-    "both axes together, in °/s: over the last 5 of 14 s of an oscillation, learning from scratch, and "
-    "over all of an unseen walk, frozen after learning on four others. All reflexes are on. "
-    "“cerebellar, no trace” lacks the eligibility trace, as the paper's controller does.\n\n"
+    "both axes together, in °/s: over the last 5 of 14 s of an oscillation, learning from "
+    "scratch, and over all of an unseen walk, frozen after learning on four others. All "
+    "reflexes are on. “cerebellar, no trace” lacks the eligibility trace, as the paper's "
+    "controller does.\n\n"
     "The paper's figures are vertical only, the torso's aside, and are interpolated between its "
     "frequencies. Those of its platform and walk come from real robots, so they are context: the "
     "like-for-like comparison is with the baselines."
@@ -51,7 +52,9 @@ def write(run: Run, settings: ReproduceSettings, results: Results) -> dict[str, 
         *_offline_learning(results),
         *_torso_and_walk(results),
         Section(
-            "Every target", "The worst second is that of the worst seed.", rows=_check_rows(checks)
+            "Every target",
+            "The worst second is that of any seed, and on a walk also of the first training walk.",
+            rows=_check_rows(checks),
         ),
     ]
     write_report(run, "Gaze stabilization: Vannucci et al. 2017, reproduced", verdict, sections)
@@ -74,7 +77,7 @@ def _over_frequency(results: Results) -> Iterator[Section]:
     yield Section(
         "Gain and phase",
         "Of the vertical compensation on the platform, 1 − slip / unstabilized slip, at the "
-        "drive's frequency. Perfect compensation has gain 1 and phase 0; a negative phase is a lag.",
+        "drive's frequency. Perfect compensation has gain 1 and phase 0; a lag is negative.",
         plots.gain_and_phase(results.conditions("platform"), gains, phases),
     )
 

@@ -31,7 +31,7 @@ class Check(NamedTuple):
 
     @property
     def met(self) -> bool:
-        return self.value <= self.limit
+        return bool(self.value <= self.limit)
 
 
 def rows(results: Results) -> Iterator[Row]:
@@ -76,7 +76,10 @@ def _measures(results: Results, row: Row) -> Iterator[tuple[str, float, float]]:
         return results.mean(row.experiment, row.condition, controller, figure)
 
     def worst(figure: str) -> float:
-        return float(results.values(row.experiment, row.condition, "predictive", figure).max())
+        conditions = [row.condition, *(["training 1"] if row.condition == "on" else [])]
+        return max(
+            results.values(row.experiment, c, "predictive", figure).max() for c in conditions
+        )
 
     if row.experiment == "walk":
         yield "cerebellar: vertical slip, °/s", mean("cerebellar", "slip_v_deg_s"), CLEAR
