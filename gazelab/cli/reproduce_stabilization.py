@@ -31,5 +31,4 @@ def main(argv: Sequence[str]) -> None:
 
     out = run_flags.folder(COMMAND)
     summary = run(settings, out, overwrite=run_flags.overwrite, workers=run_flags.workers)
-    print(summary["verdict"])
-    print(f"Report: {out / 'report.html'}")
+    print(f"{summary['verdict']}\nReport: {out / 'report.html'}")

@@ -19,5 +19,4 @@ def main(argv: Sequence[str]) -> None:
 
     out = run_flags.folder("stabilize")
     summary = run(settings, out, overwrite=run_flags.overwrite)
-    print(summary["verdict"])
-    print(f"Report: {out / 'report.html'}")
+    print(f"{summary['verdict']}\nReport: {out / 'report.html'}")

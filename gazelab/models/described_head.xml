@@ -11,6 +11,9 @@
       <default class="axle">
         <geom size="0.018" rgba="0 0.45 0.7 1"/>
       </default>
+      <default class="rod">
+        <geom size="0.008"/>
+      </default>
       <default class="camera_body">
         <geom type="box" pos="-0.03 0 0" size="0.025 0.025 0.02" rgba="0.93 0.93 0.92 1"/>
       </default>

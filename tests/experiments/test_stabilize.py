@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gazelab import config
 from gazelab.cli.main import main
 from gazelab.errors import InputError
 from gazelab.experiments.stabilize.film import film_run
+from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.reporting.settings import FilmSettings
 
 KEPT_RUN = Path(__file__).parents[1] / "fixtures" / "stabilize_run"
@@ -51,6 +53,12 @@ def test_saved_models_help_from_the_first_second(tmp_path):
     fresh = stabilize(tmp_path / "fresh", *flags, 2, "--freeze")
     loaded = stabilize(tmp_path / "loaded", *flags, 2, "--freeze", "--load", models)
     assert loaded["slip_deg_s"] < 0.7 * fresh["slip_deg_s"]
+
+
+def test_the_papers_presets_are_distinct_trials_of_its_controller():
+    presets = [config.load(StabilizeSettings, path) for path in config.PRESETS.glob("vannucci-*")]
+    assert {preset.controller for preset in presets} == {"cerebellar"}
+    assert len(set(map(repr, presets))) == 6
 
 
 def test_a_users_controller_is_scored(tmp_path, monkeypatch):

@@ -55,8 +55,11 @@ def build_head(description: Head) -> mujoco.MjSpec:
     link = spec.body("neck_base")
     head = link
     parents = {}
+    pivot = np.zeros(3)
     for joint in description.chain:
         parents[joint.name] = link
+        previous, pivot = pivot, joint.position_m - origin
+        _add_rod(spec, link, previous, pivot)
         link = _add_link(spec, link, joint, origin)
         if joint.part == "neck":
             head = link
@@ -68,6 +71,7 @@ def build_head(description: Head) -> mujoco.MjSpec:
     head.add_body(name="head").add_site(
         name="imu", pos=imu.position_m - origin, quat=imu.quaternion, group=4
     )
+    _add_rod(spec, link, pivot, camera.position_m - origin)
     housing = link.add_body(pos=camera.position_m - origin, quat=camera.quaternion)
     housing.add_geom(spec.find_default("camera_body"))
     housing.add_geom(spec.find_default("camera_lens"))
@@ -114,6 +118,11 @@ def _add_link(
     )
     drive.set_to_intvelocity(kp=damping / lag, kv=damping, inheritrange=True)
     return link
+
+
+def _add_rod(spec: mujoco.MjSpec, link: mujoco.MjsBody, start: np.ndarray, end: np.ndarray) -> None:
+    if math.dist(start, end) > 0.001:
+        link.add_geom(spec.find_default("rod"), fromto=[*start, *end])
 
 
 def _narrow_ranges(head: SimulatedHead, limit: float) -> SimulatedHead:
