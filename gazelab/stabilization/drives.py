@@ -30,10 +30,9 @@ def _advance(drives: Records, part: tuple, state: Array, offset: Array, command:
 
 
 @kernel
-def _invert(drives: Records, part: tuple, state: Array, command: Array, catch_up: float) -> None:
+def _invert(drives: Records, part: tuple, state: Array, command: Array, haste: float) -> None:
     for j in range(part[0], part[1]):
-        target = command[j] + catch_up * (command[j] - state[1, j])
-        command[j] = (target - drives[j].decay * state[1, j]) / (1 - drives[j].decay)
+        command[j] = state[1, j] + haste * (command[j] - state[1, j]) / (1 - drives[j].decay)
 
 
 @kernel
@@ -95,13 +94,10 @@ class Drives:
             self._drives, (part.start, part.stop, self.period), self._state, self._offset, command
         )
 
-    def reach(self, command: Array, part: slice, catch_up: float) -> None:
-        """Like `send`, but first replace each velocity by the command that reaches it in one tick.
-
-        Slip is the mean over a tick and not its end, so the joint also overshoots by the share
-        `catch_up` of what it lacks now.
-        """
-        _invert(self._drives, (part.start, part.stop), self._state, command, catch_up)
+    def reach(self, command: Array, part: slice, haste: float) -> None:
+        """Like `send`, but for velocities to be reached: each joint goes the share `haste` of the
+        way to its velocity within this tick."""
+        _invert(self._drives, (part.start, part.stop), self._state, command, haste)
         self.send(command, part)
 
     def finish(self, command: Array) -> Array:

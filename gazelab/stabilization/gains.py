@@ -20,10 +20,13 @@ class JacobianGains:
     smoothing_s: float = 0.02
 
 
-JACOBIAN = {"paper": JacobianGains(0.3, 1, 0.5, 1), "modern": JacobianGains(1, 3, 0.9, 1)}
+JACOBIAN = {
+    "paper": JacobianGains(0.2, 2.5, 0.6, 1.5),
+    "modern": JacobianGains(2.57, 4.03, 0.981, 4.2),
+}
 JACOBIAN_LEAD = {
-    "paper": JacobianGains(0.2, 1, 0.5, 1, 0.1, 0.1, 0.02),
-    "modern": JacobianGains(1, 3, 0.9, 1, 0.02, 0.02, 0.005),
+    "paper": JacobianGains(0.15, 1.5, 0.7, 1, 0.1, 0.1, 0.03),
+    "modern": JacobianGains(1.5, 4, 0.95, 4, 0.01, 0.018, 0.005),
 }
 
 
@@ -31,38 +34,42 @@ JACOBIAN_LEAD = {
 class ReflexGains:
     vcr_kp: float = 2.0
     vcr_kd: float = 0.3
-    vor_kp: float = 1.0
+    vor_kp: float = 0.5
     vor_kd: float = 0.3
     vor_eye_feedback: float = 1.0
-    okr_kp: float = 1.0
-    okr_kd: float = 0.2
-    differentiator_s: float = 0.1
+    okr_kp: float = 0.7
+    okr_kd: float = 0.4
+    differentiator_s: float = 0.07
 
 
-PD = {"paper": ReflexGains(vor_eye_feedback=0.1), "modern": ReflexGains(3, 1, 1, 0.9, 0.05)}
+PD = {
+    "paper": ReflexGains(2.5, 0.25, 1, 0.55, 0.1, 1.5, 0.2),
+    "modern": ReflexGains(4, 2, 1, 0.95, 0.05, 3, 0.3),
+}
 
 
 @dataclass(frozen=True)
 class CerebellarGains(ReflexGains):
-    vcr_range_deg: float = 20.0
-    vcr_range_deg_s: float = 100.0
-    vor_range_deg: float = 20.0
-    vor_range_deg_s: float = 100.0
-    okr_range_deg: float = 20.0
-    okr_range_deg_s: float = 100.0
-    state_range: float = 10.0
-    vcr_memory_s: float = 0.7
+    vcr_range_deg: float = 5.0
+    vcr_range_deg_s: float = 8.0
+    vor_range_deg: float = 5.0
+    vor_range_deg_s: float = 20.0
+    okr_range_deg: float = 8.0
+    okr_range_deg_s: float = 15.0
+    error_range_deg: float = 6.0
+    error_range_deg_s: float = 300.0
+    vcr_memory_s: float = 1.0
     vor_memory_s: float = 1.5
-    okr_memory_s: float = 1.5
-    annealing_s: float = 300.0
+    okr_memory_s: float = 2.0
+    annealing_s: float = 30.0
     vcr_purkinje_rate: float = 0.1
     vor_purkinje_rate: float = 0.1
     okr_purkinje_rate: float = 0.1
     vcr_trace_s: float = 0.01
     vor_trace_s: float = 0.01
-    okr_trace_s: float = 0.01
+    okr_trace_s: float = 0.015
     metric_rate: float = 1.0
-    ridge: float = 0.03
+    ridge: float = 0.4
 
 
 CEREBELLAR = {"paper": CerebellarGains(), "modern": CerebellarGains()}
@@ -71,7 +78,7 @@ CEREBELLAR_WITHOUT_TRACE = CEREBELLAR
 
 @dataclass(frozen=True)
 class PredictiveGains:
-    reflex_prior: float = 1.0
+    reflex_prior: float = 0.5
     reflex_lead_s: float = 0.0
     own_prior: float = 1.0
     long_prior: float = 0.5
@@ -93,6 +100,8 @@ class PredictiveGains:
     score_s: float = 0.4
     score_power: float = 4.0
     visual_smoothing_s: float = 0.03
+    surprise: float = 2.5
+    slack_s: float = 0.3
     catch_up: float = 0.3
     neck_smoothing_s: float = 0.03
     neck_centring: float = 0.5
@@ -104,6 +113,9 @@ PREDICTIVE: dict[SensorProfile, PredictiveGains] = {
     "paper": PredictiveGains(),
     "modern": PredictiveGains(
         reflex_lead_s=0.015,
+        reflex_prior=1,
+        surprise=1000,
+        slack_s=0.1,
         catch_up=0.7,
         error_floor_deg_s=3,
         score_s=1.5,
@@ -125,7 +137,7 @@ def select(tuned: Mapping[SensorProfile, G], head: Head, settings: ControllerSet
             names = ", ".join(vars(gains))
             raise InputError(f"This controller has no gain {name!r}. It has {names}.")
         may_be_zero = name.endswith(("lead_s", "trace_s")) or not name.endswith(
-            ("_s", "_deg", "_range", "ridge")
+            ("_s", "_deg", "ridge")
         )
         if not (0 if may_be_zero else 1e-4) <= value <= 1e4:
             least = "0" if may_be_zero else "0.0001"

@@ -146,8 +146,8 @@ class Head:
 
     @property
     def sensor_profile(self) -> SensorProfile:
-        """The profile whose tuned gains suit this head: `modern` up to an IMU delay of 25 ms."""
-        return "modern" if self.delays.imu_ms <= 25 else "paper"
+        """The profile whose tuned gains suit this head: `modern` up to an IMU delay of 15 ms."""
+        return "modern" if self.delays.imu_ms <= 15 else "paper"
 
     @property
     def period(self) -> float:

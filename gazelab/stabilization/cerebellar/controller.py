@@ -23,6 +23,9 @@ from gazelab.stabilization.settings import (
 
 SETTLING_TIME = 0.3
 """Seconds for which a reflex must have had its readings before it learns."""
+TO_ERRORS = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [1, 0, -1, 0], [0, 1, 0, -1]])
+"""The models take the state as its error from the reference, which is small and so can be scaled
+by itself."""
 
 
 class Cerebellar(Pd):
@@ -43,7 +46,7 @@ class Cerebellar(Pd):
         self.models = self._untrained()
         self._scales = np.array(
             [
-                np.radians([angle, speed, angle * k.state_range, speed * k.state_range]) ** -1
+                np.radians([angle, speed, k.error_range_deg, k.error_range_deg_s]) ** -1
                 for angle, speed in (
                     (k.vcr_range_deg, k.vcr_range_deg_s),
                     (k.vor_range_deg, k.vor_range_deg_s),
@@ -67,7 +70,7 @@ class Cerebellar(Pd):
             VOR: self.gyro.latency + lag[-1] + half_tick + k.vor_trace_s,
             OKR: self.target.latency + lag[-1] + half_tick + k.okr_trace_s,
         }
-        scaled = np.ascontiguousarray((self.inputs * self._scales).transpose(0, 2, 1))
+        scaled = np.ascontiguousarray((TO_ERRORS @ self.inputs * self._scales).transpose(0, 2, 1))
         is_active = self.switches & self.is_sensed
         is_active[VOR] &= self.chain.has_eyes
         for reflex, model in enumerate(self.models):
@@ -116,6 +119,7 @@ class Cerebellar(Pd):
                 initial_metric=1.0,
                 metric_rate=k.metric_rate,
                 initial_forgetting=forgetting,
+                projection_threshold=2.0,  # Use every projection as soon as it has data.
                 ridge=k.ridge,
                 final_forgetting=0.9999,
                 annealing=float(np.exp(-period / k.annealing_s)),

@@ -11,9 +11,9 @@ import numpy as np
 from gazelab.stabilization.kernels import Array, Record, inlined, kernel
 
 MAX_TAPS = 96
-NEXT_TICK, NOW, NECK = range(3)
+SOON, NOW, NECK = range(3)
 OUTPUTS = 3
-"""A filter forecasts for three moments: the next tick, now, and when the neck can act."""
+"""A filter forecasts for three moments: when the eye can act, now, and when the neck can."""
 
 Outputs = tuple[float, float, float]
 

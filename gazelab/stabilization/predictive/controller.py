@@ -23,6 +23,10 @@ from gazelab.stabilization.settings import OKR, PD, PURKINJE, VCR, VOR, Controll
 
 EYE_FAR, NECK_FAR = math.radians(1.6), math.radians(8)
 """Beyond these angles from the aim the eye and the neck are pulled back briskly."""
+MOST_SLACK = math.radians(12)
+EYE_REACH, NECK_REACH = 0.01, 0.03
+"""Seconds in which the gaze is brought to the wanted velocity. A neck that does this for want of
+eyes takes longer, since it moves the gyro and errors in its model would then ring."""
 SPACE, UNIT_GAIN, NO_GAIN = np.eye(3), np.ones(3), np.zeros(3)
 EVERY_TERM = np.ones(6)
 """Sums the terms of the VOR and the OKR."""
@@ -55,6 +59,10 @@ class Predictive(ReflexController):
         self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
         self._eye_angles: Array | None = None
         self._aim: Array | None = None
+        self._reach_time = max(period, EYE_REACH if self.chain.has_eyes else NECK_REACH)
+        # Slip is the mean over a tick and not its end, so the eye overshoots by a share of what it
+        # lacks now. That amounts to reaching for a blend of the forecasts for then and for now.
+        self._haste = (1 + self.gains.catch_up) * period / self._reach_time
         self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
@@ -67,13 +75,16 @@ class Predictive(ReflexController):
         head_turn = self._feel(sample, then, velocities)
         camera = self._attitude.rotation.dot(then.camera)
         age = self._look(sample, then, camera, head_turn * vor_gain, goal)
-        if learn and has_vor and self.gyro.is_current and not math.isnan(sample[VISION.start]):
+        is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
+        if learn and has_vor and is_seen and self.chain.has_eyes:
             self.vor.learn(sample[VISION].tolist(), self._image.head_rate(age - self.gyro.latency))
 
         self._look_ahead(age)
         self._forecast.record(sample)
         self._disturbance = sample[ROTATION]
-        reflex, for_eye, for_neck = self._forecast.predict(self.filters, learn, self.lesion)
+        reflex, for_eye, for_neck, error = self._forecast.predict(self.filters, learn, self.lesion)
+        # Chasing an offset that unforeseen motion has made, and will undo, only adds slip.
+        self._slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MOST_SLACK)
 
         self.signals[:] = 0.0
         pose = self.chain.pose(self.drives.angles)
@@ -90,7 +101,7 @@ class Predictive(ReflexController):
         joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
         wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
         command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
-        self.drives.reach(command, joints, self.gains.catch_up)
+        self.drives.reach(command, joints, self._haste)
 
     def save(self, path: str | Path) -> None:
         arrays = {"vor_gain": self.vor.gain, **filter_bank.to_arrays(self.filters)}
@@ -155,10 +166,11 @@ class Predictive(ReflexController):
     def _look_ahead(self, visual_age: float) -> None:
         period, lag, memory = self.head.period, self.drives.lag, self._neck_memory
         # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
-        eye = period - min(period**2 / (12 * lag[-1]), period / 2)
+        now = -min(period**2 / (12 * lag[-1]), period / 2)
         neck = lag[0] + period / 2 + period * memory / (1 - memory)
-        latency = self.gyro.latency
-        self._forecast.look_ahead(latency + eye, latency + neck, visual_age + period / 2 + eye)
+        self._forecast.look_ahead(
+            self.gyro.latency, visual_age + period / 2, (now + self._reach_time, now, neck)
+        )
 
     def _turn_neck(self, command: Array, pose: Pose, reflex: Array, learned: Array) -> Array:
         """The VCR. It looks further ahead and is smoothed, which leaves quick motion to the eye.
@@ -166,9 +178,11 @@ class Predictive(ReflexController):
         Returns the angular velocity of the head on its base that the eye must now cancel.
         """
         k, neck, attitude = self.gains, self.chain.neck, self._attitude.rotation
-        axes, before = pose.axes[neck], k.catch_up * self.drives.velocities[neck]
+        axes, before = pose.axes[neck], self.drives.velocities[neck].copy()
         if "vcr" in self.reflexes:
-            centring = pull(self._aim, attitude, k.neck_centring, NECK_FAR, k.far_centring)
+            centring = pull(
+                self._aim, attitude, k.neck_centring, NECK_FAR + self._slack, k.far_centring
+            )
             centring[0] = -k.neck_centring * attitude[2, 1]
             self.signals[VCR, PD] = plain = centring - reflex[ROTATION]
             self.signals[VCR, PURKINJE] = -learned[ROTATION]
@@ -176,11 +190,11 @@ class Predictive(ReflexController):
             self._neck_rate = wanted + self._neck_memory * (self._neck_rate - wanted)
             command[neck] = joint_velocities(axes, self._neck_rate, NO_AXIS)
         self.drives.send(command, neck)
-        return (self.drives.velocities[neck] + before).dot(axes) / (1 + k.catch_up)
+        return (before + (self.drives.velocities[neck] - before) / self._haste).dot(axes)
 
     def _centre_eye(self, pose: Pose, camera: Array) -> None:
         """The OKR's position term. It also lets an eye that can roll ease back upright."""
         k = self.gains
-        centring = pull(self._aim, camera, k.centring, EYE_FAR, k.far_centring)
+        centring = pull(self._aim, camera, k.centring, EYE_FAR + self._slack, k.far_centring)
         centring[0] = -k.centring * (pose.camera if self.chain.has_eyes else camera)[2, 1]
         self.signals[OKR, PD] = pose.camera.dot(centring)

@@ -27,11 +27,16 @@ Tap = tuple[int, int, int, float]
 TAP_FIELDS = ("channel", "near", "far", "scale")
 
 
+def narrowest_window(period: float) -> int:
+    """The ticks in about 10 ms, so that a fast control loop needs no more taps than a slow one."""
+    return max(round(0.01 / period), 1)
+
+
 def _taps(
     channels: Iterable[int], span: float, growth: float, prior: float, period: float
 ) -> list[Tap]:
     """Windows over the last `span` seconds, each as wide as `growth` times its age."""
-    edges, narrowest = [0], max(round(0.01 / period), 1)
+    edges, narrowest = [0], narrowest_window(period)
     while edges[-1] * period < min(span, OLDEST_TAP / 1.5):
         edges.append(edges[-1] + max(narrowest, round(growth * edges[-1])))
     return [(channel, near, far, prior) for channel in channels for near, far in pairwise(edges)]

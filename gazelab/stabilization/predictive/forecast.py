@@ -13,7 +13,7 @@ import numpy as np
 from gazelab.stabilization.gains import PredictiveGains
 from gazelab.stabilization.kernels import Array, Record, Records, inlined, kernel
 from gazelab.stabilization.predictive import adaptive_filter as af
-from gazelab.stabilization.predictive.adaptive_filter import NECK, NEXT_TICK, NOW, OUTPUTS
+from gazelab.stabilization.predictive.adaptive_filter import NECK, SOON, NOW, OUTPUTS
 from gazelab.stabilization.predictive.filter_bank import (
     AXES,
     CHANNELS,
@@ -21,6 +21,7 @@ from gazelab.stabilization.predictive.filter_bank import (
     OLDEST_TAP,
     ROTATION,
     VISION,
+    narrowest_window,
 )
 
 NOTHING, REFLEX = FILTERS, FILTERS + 1
@@ -28,6 +29,10 @@ CANDIDATES = MIXTURE = FILTERS + 2
 FIRST_VISUAL = VISION.start
 SHORT_GAP = 3
 """Ticks for which a signal may be missing without ado."""
+POWER_TIMES = (0.2, 4.0)
+"""Seconds over which the signal's power is averaged."""
+CALM = math.radians(10)
+"""Motion up to about this speed is never a burst."""
 FADE_TIME = 0.3
 """Seconds over which the forecast of a missing signal fades."""
 KEPT = 512
@@ -37,11 +42,13 @@ AXIS = np.dtype(
     [
         ("horizon", "f8", (OUTPUTS,)),  # In ticks.
         ("reflex", "f8", (2,)),  # Its weights on the newest sample and on the last change.
+        ("stride", "i8"),  # The ticks over which that change is taken.
         ("smoothing", "f8"),  # The share of the scored error that each tick renews.
         ("error", "f8", (CANDIDATES,)),
         ("score", "f8", (CANDIDATES,)),
         ("share", "f8", (CANDIDATES,)),
         ("past", "f8", (KEPT, CANDIDATES + 1)),  # Each candidate's forecast, then the mixture's.
+        ("power", "f8", (2,)),  # The signal's mean square of just now, and of the last seconds.
         ("missing", "i8"),  # Ticks for which the signal has been missing.
         ("present", "i8"),  # Ticks for which it has been there.
         ("quarantine", "i8"),  # Ticks until learning may go on after a gap.
@@ -60,6 +67,8 @@ class Rule(NamedTuple):
     error_span: float
     fade: float
     catch_up: float
+    surprise: float
+    period: float
 
 
 @inlined
@@ -74,16 +83,19 @@ def _sample(sums: Array, channel: int, tick: float) -> float:
 @inlined
 def _reflex(axis: Record, sums: Array, channel: int, tick: int) -> float:
     newest = _sample(sums, channel, tick)
-    return axis.reflex[0] * newest + axis.reflex[1] * (newest - _sample(sums, channel, tick - 1))
+    return axis.reflex[0] * newest + axis.reflex[1] * (
+        newest - _sample(sums, channel, tick - axis.stride)
+    )
 
 
 @kernel
-def _look_ahead(axes: Records, rotation: float, neck: float, vision: float) -> None:
+def _look_ahead(
+    axes: Records, inertial_age: float, visual_age: float, moments: af.Outputs, period: float
+) -> None:
     for channel in range(AXES):
-        horizon, is_visual = axes[channel].horizon, channel >= FIRST_VISUAL
-        horizon[NEXT_TICK] = vision if is_visual else rotation
-        horizon[NOW] = horizon[NEXT_TICK] - 1
-        horizon[NECK] = vision if is_visual else neck
+        age = visual_age if channel >= FIRST_VISUAL else inertial_age
+        for index in range(OUTPUTS):
+            axes[channel].horizon[index] = (age + moments[index]) / period
 
 
 @kernel
@@ -100,9 +112,7 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, fade: float) -
                 axis.quarantine - 1, min(2 * (axis.missing - SHORT_GAP), len(sums) // 4)
             )
             if is_missing:
-                forecast = axis.past[
-                    (tick - max(round(axis.horizon[NEXT_TICK]), 1)) % KEPT, MIXTURE
-                ]
+                forecast = axis.past[(tick - max(round(axis.horizon[SOON]), 1)) % KEPT, MIXTURE]
                 values[channel] = forecast * math.exp(-fade * axis.missing)
         elif is_missing:
             values[channel] = 0.0
@@ -112,8 +122,8 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, fade: float) -
 @kernel
 def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, power: float) -> None:
     """Compare the forecasts that have come due, and share the say by (mean squared error)^-power."""
-    made = tick - math.ceil(axis.horizon[NEXT_TICK])
-    actual = _sample(sums, channel, made + axis.horizon[NEXT_TICK])
+    made = tick - math.ceil(axis.horizon[SOON])
+    actual = _sample(sums, channel, made + axis.horizon[SOON])
     best, total = math.inf, 0.0
     for c in range(CANDIDATES):
         axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT, c] - axis.error[c])
@@ -126,10 +136,18 @@ def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, powe
         axis.share[c] /= total
 
 
+@inlined
+def _familiarity(axis: Record, value: float, rule: Rule) -> float:
+    """1, or less in a burst far stronger than the motion on which the candidates were scored."""
+    for index, time in enumerate(POWER_TIMES):
+        axis.power[index] += rule.period / time * (value**2 - axis.power[index])
+    return min(rule.surprise * (axis.power[1] + CALM**2) / (axis.power[0] + 1e-12), 1.0)
+
+
 @kernel
 def _teach(axis: Record, cells: Records, sums: Array, channel: int, tick: int, rule: Rule) -> None:
     """The eligibility trace: an error teaches the features that its forecast was made from."""
-    made = tick - math.ceil(max(axis.horizon[NEXT_TICK], axis.horizon[NECK]))
+    made = tick - math.ceil(max(axis.horizon[SOON], axis.horizon[NECK]))
     base = rule.reflex_prior * _reflex(axis, sums, channel, made)
     wanted = (
         _sample(sums, channel, made + axis.horizon[0]) - base,
@@ -145,7 +163,7 @@ def _teach(axis: Record, cells: Records, sums: Array, channel: int, tick: int, r
 def _predict(
     axes: Records, cells: Records, sums: Array, tick: int, rule: Rule, learn: bool, lesion: bool
 ) -> Array:
-    out = np.zeros((3, AXES))
+    out = np.zeros((4, AXES))
     for channel in range(AXES):
         axis = axes[channel]
         reflex = _reflex(axis, sums, channel, tick)
@@ -160,12 +178,14 @@ def _predict(
             if learn and max(axis.quarantine, axes[0].quarantine) <= 0:
                 _teach(axis, cells[channel], sums, channel, tick, rule)
 
+        out[3, channel] = math.sqrt(axis.score.min())
+        trust *= _familiarity(axis, _sample(sums, channel, tick), rule)
         plain = axis.share[REFLEX] * reflex
         next_tick = now = neck = 0.0
         for f in range(FILTERS):
             cell, share = cells[channel, f], axis.share[f]
             af.load_features(cell, sums, tick)
-            learned = af.output(cell, NEXT_TICK)
+            learned = af.output(cell, SOON)
             forecasts[f] = rule.reflex_prior * reflex + learned
             plain += share * rule.reflex_prior * reflex
             next_tick += share * learned
@@ -187,7 +207,8 @@ class Forecast:
         self._tick = 0
         self._axes = np.zeros(AXES, AXIS)
         self._axes["share"][:, NOTHING] = 1.0
-        self._axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / period
+        self._axes["stride"] = stride = narrowest_window(period)
+        self._axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / (stride * period)
         self._axes["smoothing"][ROTATION] = 1.0
         self._axes["smoothing"][VISION] = -math.expm1(-period / gains.visual_smoothing_s)
         self._rule = Rule(
@@ -199,11 +220,13 @@ class Forecast:
             error_span=gains.error_span_s / period,
             fade=period / FADE_TIME,
             catch_up=gains.catch_up,
+            surprise=gains.surprise,
+            period=period,
         )
 
-    def look_ahead(self, rotation: float, neck: float, vision: float) -> None:
-        """Set the seconds from the newest samples to the eye's next tick, and to the neck's act."""
-        _look_ahead(self._axes, rotation / self._period, neck / self._period, vision / self._period)
+    def look_ahead(self, inertial_age: float, visual_age: float, moments: af.Outputs) -> None:
+        """Set how old the newest samples are, and how far from now each output looks; seconds."""
+        _look_ahead(self._axes, inertial_age, visual_age, moments, self._period)
 
     def record(self, values: Array) -> None:
         """Add this tick's sample of each channel. NaNs are filled in, in place."""
@@ -211,8 +234,9 @@ class Forecast:
         _record(self._axes, self._sums, self._tick, values, self._rule.fade)
 
     def predict(self, filters: Records, learn: bool, lesion: bool) -> Array:
-        """The reflex's part, and what the filters add for the eye and for the neck.
+        """The reflex's part, what the filters add for the eye and for the neck, and the RMS error
+        of the best candidate.
 
-        Shape (3, AXES), in rad/s.
+        Shape (4, AXES), in rad/s.
         """
         return _predict(self._axes, filters, self._sums, self._tick, self._rule, learn, lesion)
