@@ -90,7 +90,7 @@ def _even_grid(time: np.ndarray, gaze: np.ndarray) -> tuple[np.ndarray, np.ndarr
     time, gaze = np.delete(time, spikes), np.delete(gaze, spikes, axis=0)
     steps = np.diff(time)
     usual = np.percentile(steps, 50, method="lower")
-    rate = float(1 / steps[np.abs(steps / usual - 1) < 0.5].mean())
+    rate = float(1 / steps[np.abs(steps / usual - 1) < 0.51].mean())
     strides = np.minimum(steps * rate, round(_LONGEST_GAP_KEPT * rate))
     if np.mean(np.abs(strides - np.round(strides)) < 0.3) > 0.95:
         strides = np.maximum(np.round(strides), 1)  # An even camera whose stamps jitter.

@@ -17,8 +17,9 @@ _TIME = (
 )
 _COUNTER = "(packet|sample|frame)?(counter|count|index)|samples?|frames?|(sample|frame)(number|no)"
 _STATED_RATE = re.compile(
-    r"(?:sampl\w*|update|output|data)[ _]?(?:rate|freq\w*)\W*(?:hz\W*)?(\d+(?:[.,]\d+)?)\s*(k?)",
-    re.IGNORECASE,
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|(?:(?:update|output|data)[ _]?rate|^\W*(?:rate|fs))(?=.*hz))"
+    r"\W*(?:hz\W*)?(\d+(?:[.,]\d+)?)\s*(k?)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _RATE_TOLERANCE = 0.1
 
@@ -66,11 +67,13 @@ def find_clock(table: Table, rate: float | None, column: Column | None = None) -
     """Choose the table's best source of time. `rate` and `column` are the user's, if given."""
     if rate is not None and not 0 < rate < np.inf:
         raise InputError(f"--rate must be a positive number of hertz, not {rate}.")
-    if stated := _STATED_RATE.search(table.preamble):
-        stated_rate = float(stated[1].replace(",", ".")) * (1000 if stated[2] else 1)
-        if stated_rate > 0:
-            _check_rate(table, rate, stated_rate)
-            rate = stated_rate
+    stated = {
+        float(number.replace(",", ".")) * (1000 if kilo else 1)
+        for number, kilo in _STATED_RATE.findall(table.preamble)
+    } - {0}
+    if len(stated) == 1:  # Several would be those of different sensors.
+        _check_rate(table, rate, *stated)
+        rate = stated.pop()
     # A title may be just a unit, such as "millis". "Second" is a part of an Xsens date.
     bare = [c for c in matching(table.columns, "") if c.title.lower() != "second"]
     named = matching(table.columns, _TIME) + [c for c in bare if c.unit in _SECONDS_PER]

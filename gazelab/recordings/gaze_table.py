@@ -12,7 +12,7 @@ from gazelab.recordings.screen import find_screen, screen_to_gaze
 from gazelab.recordings.settings import GazeFormat
 from gazelab.recordings.table import open_table
 
-_FILLER = "(?:gaze|point|por|pog|pos|position|eye|pix|pixel|screen|angle|coord|coordinate|raw|2d)*"
+_FILLER = "(?:gaze|point|por|pog|pos|position|eye|pix|pixel|screen|angle|coord|coordinate|2d)*"
 _EYE = "(left|right|l|r)?"
 _AXES = {"x": "x|azimuth|az|horizontal|hor|yaw", "y": "y|elevation|el|vertical|ver|pitch"}
 _NAME = {

@@ -141,7 +141,8 @@ class Table:
             text = text[odd].str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
             values[odd] = pd.to_numeric(text, errors="coerce")
         unread = cells[~np.isfinite(values)].dropna().astype(str).str.strip()
-        for line, cell in unread[~unread.str.lower().isin(_MISSING)].items():
+        blank = unread.str.lower().isin(_MISSING) | unread.str.match(_COMMENT)
+        for line, cell in unread[~blank].items():
             raise InputError(
                 f"{self.path}, line {line}: {cell[:40]!r} in column {column.title!r} is not a "
                 "plain, finite number. Write numbers like -1234.5, with one decimal mark "

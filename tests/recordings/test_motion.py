@@ -81,6 +81,10 @@ EXPORTS = {
         (1.4e18 + COUNT * 1e7, GYRO),
     ),
     "scalar last": ("t_ms,qx,qy,qz,qw", (TIME * 1000, np.roll(QUAT, -1, axis=1))),
+    "stated in comments": (
+        "# rate: 100 Hz\n# gyro range: 2000 deg/s\n# units: rad/s\nroll_rate,pitch_rate,yaw_rate",
+        (GYRO,),
+    ),
     "coarse clock": (PLAIN, (COUNT // 2 / 50, GYRO, ACCEL)),
 }
 

@@ -109,7 +109,7 @@ def plan(sweep: SweepSettings) -> list[Job]:
         point = dict(zip(axes, values, strict=True))
         try:
             changes = _nested({**point, "seed": seed}, sweep.settings)
-            settings = config._anchored(config.updated(start, changes, "Sweep"), folder)
+            settings = config.anchored(config.updated(start, changes, "Sweep"), folder)
         except InputError as error:
             jobs.append(Job(point, seed, "", None, str(error)))
             continue

@@ -1,0 +1,65 @@
+"""The detector of `gazelab compare` against a coder's labels in the Lund 2013 set.
+
+Run: python benchmarks/saccade_detector.py FILE...
+
+Each file is a recording of Andersson et al. (2017) as CSV, with the columns time_ms, x_px, y_px and
+label (2 is a saccade). Only this script reads the labels. The peer is pymovements' Engbert-Kliegl
+detector with its defaults, on the same velocity, keeping what is over 1°.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pymovements.events import microsaccades
+from scipy.signal import savgol_filter
+
+from gazelab import rotations
+from gazelab.analysis.saccade_detection import MIN_AMPLITUDE, detect_saccades, filter_length
+from gazelab.recordings.gaze import read_gaze
+from gazelab.recordings.settings import GazeFormat
+
+SCREEN, RATE = GazeFormat(screen_px=(1024, 768), screen_cm=(38, 30), distance_cm=67), 500
+
+
+def scores(found: np.ndarray, coded: np.ndarray) -> str:
+    """Event F1, and ratios of medians, for rows of onset, duration and peak speed."""
+    free = np.ones(len(found), bool)
+    for onset, duration, _ in coded:
+        overlap = np.minimum(found[:, 0] + found[:, 1], onset + duration)
+        overlap = (overlap - np.maximum(found[:, 0], onset)) * free
+        free[overlap.argmax()] &= overlap.max() <= 0
+    f1 = 2 * (~free).sum() / (len(found) + len(coded))
+    _, duration, peak = np.median(found, axis=0) / np.median(coded, axis=0)
+    return f"{len(found):7}{f1:7.3f}{duration:10.2f}{peak:7.2f}"
+
+
+def report(path: Path) -> None:
+    (recording,) = read_gaze(path, SCREEN)
+    time, gaze = recording.time, pd.DataFrame(recording.gaze).interpolate().bfill().to_numpy()
+    velocity = savgol_filter(gaze, filter_length(RATE), 2, 1, 1 / RATE, axis=0)
+    speed = np.hypot(velocity[:, 0] * np.cos(gaze[:, 1]), velocity[:, 1])
+
+    def measured(bounds: np.ndarray) -> np.ndarray:
+        rows = [
+            (time[first], (last + 1 - first) / RATE, speed[first : last + 1].max())
+            for first, last in bounds
+            if rotations.separation(gaze[first], gaze[last]) > MIN_AMPLITUDE
+        ]
+        return np.array(rows)
+
+    edges = np.flatnonzero(np.diff(pd.read_csv(path).label == 2, prepend=0, append=0))
+    coded = measured(edges.reshape(-1, 2) - [0, 1])
+    peer = measured(microsaccades(velocity).frame.select("onset", "offset").to_numpy().astype(int))
+    saccades = detect_saccades(time, recording.gaze).saccades
+    ours = np.array([(s.onset, s.duration, s.peak_speed) for s in saccades])
+    print(f"{path.stem:12}{len(coded):6}{scores(ours, coded)}  |{scores(peer, coded)}")
+
+
+print(
+    f"{'file':12}{'coded':>6}"
+    + "  |".join([f"{'found':>7}{'F1':>7}{'duration':>10}{'peak':>7}"] * 2)
+)
+for name in sys.argv[1:]:
+    report(Path(name))
