@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from gazelab import rotations
 from gazelab.envs.head.disturbance import Array
 from gazelab.envs.head.settings import NOISE, Faults, TrialSettings
-from gazelab.stabilization.head import Delays
+from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Readings, Stamped
 
 ORIENTATION_ERROR_BAND_HZ = (0.01, 0.05)
@@ -56,12 +56,13 @@ class Sensors:
         self,
         data: mujoco.MjData,
         settings: TrialSettings,
-        delays: Delays,
+        head: Head,
         tick: float,
         rng: np.random.Generator,
     ) -> None:
         overrides = {key: size for key, size in asdict(settings.noise).items() if size is not None}
-        noise = asdict(NOISE[settings.sensors]) | overrides
+        described = {"encoder_step_deg": head.encoder_step_deg} if head.encoder_step_deg else {}
+        noise = asdict(NOISE[settings.sensors]) | described | overrides
         noise_rng, self._rng = rng.spawn(2)
         self._errors = _imu_errors(noise, tick, noise_rng)
         self._encoder_step = math.radians(noise["encoder_step_deg"])
@@ -72,7 +73,7 @@ class Sensors:
         self._imu_sample: tuple[Array, ...] = ()
         self._imu, self._encoders, self._camera = (
             DelayLine(delay, settings.faults, self._rng)
-            for delay in (delays.imu_ms, delays.encoders_ms, delays.camera_ms)
+            for delay in (head.delays.imu_ms, head.delays.encoders_ms, head.delays.camera_ms)
         )
 
     def send_frame(self, time: float, direction: tuple[float, float] | None) -> None:

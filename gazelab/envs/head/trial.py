@@ -94,7 +94,7 @@ class Trial:
         backlash = math.radians(settings.faults.backlash_deg)
         self.drive = self._head.make_drive(model, data, self.head, self.tick, backlash)
         stream = rigs.random_stream(seed, "sensors")
-        self._sensors = Sensors(data, settings, self.head.delays, self.tick, stream)
+        self._sensors = Sensors(data, settings, self.head, self.tick, stream)
         stream = rigs.random_stream(seed, "target")
         self.target_path = target_path(settings, self._target.copy(), stream)
         self._sense(with_frame=True)
