@@ -60,7 +60,7 @@ def load(cls: type[S], source: str | Path) -> S:
     content = read(path)
     command = content.pop("command", None)
     origin = f"{path} (written for `gazelab {command}`)" if command else str(path)
-    return _anchored(updated(cls(), content, origin), path.parent)
+    return anchored(updated(cls(), content, origin), path.parent)
 
 
 def updated(settings: S, changes: Mapping[str, Any], origin: str = "Settings") -> S:
@@ -120,16 +120,17 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     return merged
 
 
-def _anchored(value: Any, folder: Path) -> Any:
+def anchored(value: Any, folder: Path) -> Any:
+    """Settings with each relative path in them taken from `folder`."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = [field.name for field in dataclasses.fields(value) if field.init]
         return dataclasses.replace(
-            value, **{n: _anchored(getattr(value, n), folder) for n in names}
+            value, **{n: anchored(getattr(value, n), folder) for n in names}
         )
     if isinstance(value, dict):
-        return {key: _anchored(item, folder) for key, item in value.items()}
+        return {key: anchored(item, folder) for key, item in value.items()}
     if isinstance(value, tuple):
-        return tuple(_anchored(item, folder) for item in value)
+        return tuple(anchored(item, folder) for item in value)
     return folder.absolute() / value.expanduser() if isinstance(value, Path) else value
 
 

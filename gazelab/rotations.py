@@ -73,7 +73,7 @@ def from_gaze(angles: ArrayLike, twist: ArrayLike = 0.0) -> np.ndarray:
 
 
 def angular_velocity(quat: np.ndarray, step: float) -> np.ndarray:
-    """The mean angular velocity between samples, in the fixed frame. (..., T, 4) -> (..., T-1, 3)."""
+    """Mean angular velocity between samples, in the fixed frame. (..., T, 4) -> (..., T-1, 3)."""
     turn = multiply(quat[..., 1:, :], conjugate(quat[..., :-1, :]))
     turn = np.where(turn[..., :1] < 0, -turn, turn)
     half_angle = np.arctan2(np.linalg.norm(turn[..., 1:], axis=-1, keepdims=True), turn[..., :1])

@@ -23,6 +23,7 @@ OUTPUTS = (
     *("summary.json", "config.toml", "report.html", "figures", "video.mp4", "video.gif"),
     *("policy.npz", "checkpoint.npz", "progress.csv", "tensorboard", "saccades.csv", "traces.h5"),
     *("trace.csv", "recorded_saccades.csv", "fitted.toml", "deviation.csv", "results.csv"),
+    *("runs.csv", "model_saccades.csv", "snapshots"),
 )
 """What commands write. Nothing else in a run folder is ever replaced or removed."""
 

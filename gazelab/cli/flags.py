@@ -57,5 +57,6 @@ def parse(
             ("settings", Annotated[settings_type, unprefixed], dataclasses.field(default=start)),
         ],
     )
-    parsed = tyro.cli(both, args=argv, prog=f"gazelab {command}", description=description)
+    rules = (tyro.conf.DisallowNone, tyro.conf.AvoidSubcommands)
+    parsed = tyro.cli(both, args=argv, prog=f"gazelab {command}", description=description, config=rules)
     return config.checked(parsed.settings), parsed.flags
