@@ -1,4 +1,4 @@
-"""Tunes a controller's gains for a sensor profile, and prints them for stabilization/gains.py.
+"""Tunes a controller's gains for a sensor profile, and prints them as in tuned_gains.toml.
 
 Every controller gets the same search: an evolution strategy over the logarithms of its gains,
 which starts from the shipped ones and lowers the geometric mean of the slip over a set of trials.
@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 import tyro
 from scipy.signal import butter, sosfiltfilt
 
@@ -171,7 +172,7 @@ def tune(
         mean = mean + weights @ elite
         spreads = 0.96 * np.sqrt(0.8 * spreads**2 + 0.2 * weights @ elite**2)
         best = min([best, *results, evaluate(mean)], key=lambda result: result[0])
-    print(f"best: loss {best[0]:.3f}, slip {best[1]}\n{best[2]}")
+    print(f"best: loss {best[0]:.3f}, slip {best[1]}\n{tomli_w.dumps(best[2])}")
 
 
 if __name__ == "__main__":

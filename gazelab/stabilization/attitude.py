@@ -1,4 +1,4 @@
-"""The head's orientation in space, from the gyro and, where there is one, the IMU's own estimate."""
+"""The head's orientation in space, from the gyro and any estimate of the IMU's own."""
 
 import numpy as np
 

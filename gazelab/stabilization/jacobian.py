@@ -18,7 +18,7 @@ class Jacobian(ReflexController):
     after the lead filter 1 + lead s / (1 + smoothing s). A slow visual loop centres the target.
     """
 
-    tuned = gains.JACOBIAN
+    tuning, gains_type = "jacobian", gains.JacobianGains
     gains: gains.JacobianGains
 
     def reset(self) -> None:
@@ -50,4 +50,4 @@ class Jacobian(ReflexController):
 class JacobianLead(Jacobian):
     """The same, with a tuned lead filter."""
 
-    tuned = gains.JACOBIAN_LEAD
+    tuning = "jacobian_lead"

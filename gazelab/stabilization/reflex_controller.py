@@ -1,7 +1,6 @@
 """What every built-in controller does first: screen the readings and locate the joints."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from gazelab.errors import InputError
 from gazelab.stabilization import gains
 from gazelab.stabilization.controller import Controller, Goal
 from gazelab.stabilization.drives import Drives
-from gazelab.stabilization.head import Head, SensorProfile
+from gazelab.stabilization.head import Head
 from gazelab.stabilization.kernels import Array
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
 from gazelab.stabilization.readings import Readings
@@ -22,12 +21,14 @@ from gazelab.stabilization.settings import REFLEXES, ControllerSettings
 class ReflexController(Controller):
     """A controller whose commands are finite and keep to each joint's speed and range."""
 
-    tuned: Mapping[SensorProfile, Any]
-    """The gains for each sensor profile."""
+    tuning: str
+    """The table of tuned_gains.toml that holds its gains."""
+    gains_type: type
+    gains: Any
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         super().__init__(head, settings)
-        self.gains = gains.select(self.tuned, head, self.settings)
+        self.gains = gains.select(self.gains_type, self.tuning, head, self.settings)
         self.chain = Chain(head)
         self.reset()
 

@@ -50,8 +50,14 @@ class Sensor:
 
     def update(self, reading: Stamped | None, now: float) -> None:
         self.is_new = False
-        if reading is not None and self.stamp < reading.time <= now + LATE:
-            self._accept(np.array(reading.value, float), reading.time)
+        if reading is not None and self.stamp < reading.time:
+            if self._count == 0 and abs(reading.time - now) > 60:
+                raise InputError(
+                    f"The {self._name} reading is stamped {reading.time} s, but the time is {now} s. "
+                    "Use one clock for both, in seconds."
+                )
+            if reading.time <= now + LATE:
+                self._accept(np.array(reading.value, float), reading.time)
         self.is_current = self.is_new or now - self.stamp <= self._hold
         if self.is_current:
             self._count = min(self._count + 1, 200)

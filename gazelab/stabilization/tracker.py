@@ -12,7 +12,7 @@ RED, GREEN, BLUE = 0, 1, 2
 
 
 @njit(cache=True, inline="always")
-def _weight(pixels: NDArray[np.uint8], at: int, channel: int, margin: int) -> int:
+def _weight(pixels: NDArray[np.uint8], at: int, channel: int, margin: int) -> np.int32:
     red, green, blue = pixels[at], pixels[at + 1], pixels[at + 2]
     own = red if channel == RED else green if channel == GREEN else blue
     other = max(green if channel == RED else red, green if channel == BLUE else blue)

@@ -1,1 +1,1 @@
-"""The controller of Vannucci et al. (2017): three reflexes, each a PD term and an internal model."""
+"""Vannucci et al. (2017): three reflexes, each a PD term and an internal model."""

@@ -36,11 +36,12 @@ class Cerebellar(Pd):
     paper's reduced scheme (Fig. 2): the internal models without the PD terms.
     """
 
+    gains_type = gains.CerebellarGains
     gains: gains.CerebellarGains
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         has_trace = settings is None or settings.eligibility_trace
-        self.tuned = gains.CEREBELLAR if has_trace else gains.CEREBELLAR_WITHOUT_TRACE
+        self.tuning = "cerebellar" if has_trace else "cerebellar_without_trace"
         super().__init__(head, settings)
         k = self.gains
         self.models = self._untrained()

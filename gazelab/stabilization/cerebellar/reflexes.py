@@ -29,7 +29,7 @@ class Pd(ReflexController):
         is_sensed: Whether each reflex has current readings; shape (3,).
     """
 
-    tuned = gains.PD
+    tuning, gains_type = "pd", gains.ReflexGains
     gains: gains.ReflexGains
 
     def reset(self) -> None:

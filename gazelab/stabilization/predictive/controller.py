@@ -41,7 +41,7 @@ class Predictive(ReflexController):
         vor: The VOR's adaptive gain. With `filters` it is all that is learned.
     """
 
-    tuned = gains.PREDICTIVE
+    tuning, gains_type = "predictive", gains.PredictiveGains
     gains: gains.PredictiveGains
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from gazelab.stabilization.gains import PredictiveGains
 from gazelab.stabilization.kernels import Array, Record, Records, inlined, kernel
 from gazelab.stabilization.predictive import adaptive_filter as af
-from gazelab.stabilization.predictive.adaptive_filter import NECK, SOON, NOW, OUTPUTS
+from gazelab.stabilization.predictive.adaptive_filter import NECK, NOW, OUTPUTS, SOON
 from gazelab.stabilization.predictive.filter_bank import (
     AXES,
     CHANNELS,
@@ -121,7 +121,7 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, fade: float) -
 
 @kernel
 def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, power: float) -> None:
-    """Compare the forecasts that have come due, and share the say by (mean squared error)^-power."""
+    """Score the forecasts that have come due, and share the say by (mean squared error)^-power."""
     made = tick - math.ceil(axis.horizon[SOON])
     actual = _sample(sums, channel, made + axis.horizon[SOON])
     best, total = math.inf, 0.0
