@@ -8,6 +8,7 @@ from gazelab.stabilization import gains
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.kernels import Array
+from gazelab.stabilization.kinematics import euler_angles
 from gazelab.stabilization.reflex_controller import ReflexController
 
 
@@ -40,9 +41,12 @@ class Jacobian(ReflexController):
 
         vcr, vor, okr = self.signals[:, 0]
         vcr[:] = -k.neck_gain * (rate + k.neck_lead_s * change)
-        vcr -= k.neck_kp * self.gyro.is_current * self._attitude.error(goal)
+        head_error = self._attitude.error(goal) * self.gyro.is_current
+        vcr -= k.neck_kp * head_error
         vor[:] = -k.eye_gain * (rate + k.eye_lead_s * change)
         okr[:] = k.centring * pose.camera.dot(self.image_error(goal))
+        if goal is not None:
+            okr[1:] = -k.centring * (head_error + euler_angles(pose.camera))[1:]
         self.signals[~self.switches] = 0.0
         self.send(command, pose, vcr, vor + okr, okr)
 

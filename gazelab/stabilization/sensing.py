@@ -53,8 +53,8 @@ class Sensor:
         if reading is not None and self.stamp < reading.time:
             if self._count == 0 and abs(reading.time - now) > 60:
                 raise InputError(
-                    f"The {self._name} reading is stamped {reading.time} s, but the time is {now} s. "
-                    "Use one clock for both, in seconds."
+                    f"The {self._name} reading is stamped {reading.time} s, but the time is "
+                    f"{now} s. Use one clock for both, in seconds."
                 )
             if reading.time <= now + LATE:
                 self._accept(np.array(reading.value, float), reading.time)

@@ -10,7 +10,7 @@ from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kernels import Array
-from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
+from gazelab.stabilization.kinematics import NO_AXIS, Pose, from_rotation_vector, joint_velocities
 from gazelab.stabilization.predictive import filter_bank
 from gazelab.stabilization.predictive.aim import direction, pull
 from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
@@ -66,38 +66,26 @@ class Predictive(ReflexController):
         self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
-        learn = learn and not self.lesion
         has_vor = "vor" in self.reflexes or (not self.chain.has_eyes and "vcr" in self.reflexes)
         vor_gain = (UNIT_GAIN if self.lesion else self.vor.gain) if has_vor else NO_GAIN
-        angles, velocities = self.drives.ago(self.gyro.latency)
-        then = self.chain.pose(angles)
-        sample = MISSING.copy()
-        head_turn = self._feel(sample, then, velocities)
-        camera = self._attitude.rotation.dot(then.camera)
-        age = self._look(sample, then, camera, head_turn * vor_gain, goal)
-        is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
-        if learn and has_vor and is_seen and self.chain.has_eyes:
-            self.vor.learn(sample[VISION].tolist(), self._image.head_rate(age - self.gyro.latency))
-
-        self._look_ahead(age)
+        sample, camera = self._sense(goal, vor_gain, learn and not self.lesion)
         self._forecast.record(sample)
         self._disturbance = sample[ROTATION]
         reflex, for_eye, for_neck, error = self._forecast.predict(self.filters, learn, self.lesion)
         # Chasing an offset that unforeseen motion has made, and will undo, only adds slip.
-        self._slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MOST_SLACK)
+        slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MOST_SLACK)
 
         self.signals[:] = 0.0
-        pose = self.chain.pose(self.drives.angles)
+        pose, head_rate = self.chain.pose(self.drives.angles), reflex[ROTATION]
         if self.chain.has_eyes:
-            reflex[ROTATION] += self._turn_neck(command, pose, reflex, for_neck)
+            head_rate = head_rate + self._turn_neck(command, pose, reflex, for_neck, slack)
         if has_vor:
-            vor = self.signals[VOR]
-            vor[PD] = -reflex[ROTATION]
-            vor[PURKINJE] = vor_gain * (vor[PD] - for_eye[ROTATION]) - vor[PD]
+            self.signals[VOR, PD] = -head_rate
+            self.signals[VOR, PURKINJE] = head_rate - vor_gain * (head_rate + for_eye[ROTATION])
         if "okr" in self.reflexes:
             self.signals[OKR, PURKINJE] = pose.camera[:, 1:].dot(for_eye[VISION])
         if has_vor or "okr" in self.reflexes:
-            self._centre_eye(pose, camera)
+            self.signals[OKR, PD] = self._centring(pose, camera, slack)
         joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
         wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
         command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
@@ -112,6 +100,24 @@ class Predictive(ReflexController):
         model_file.fill({"vor_gain": vor.gain}, arrays, path)
         model_file.require((vor.gain > 0).all(), path)
         self.filters, self.vor = filter_bank.from_arrays(arrays, self.head.period, path), vor
+
+    def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array]:
+        """This tick's sample of each channel, and the camera's orientation at the gyro's time."""
+        angles, velocities = self.drives.ago(self.gyro.latency)
+        then, sample = self.chain.pose(angles), MISSING.copy()
+        head_turn = self._feel(sample, then, velocities)
+        attitude, has_vor = self._attitude.rotation, vor_gain is not NO_GAIN
+        if has_vor and self._aim is not None and not self.target.is_current:
+            # In the dark the aim must move as the adapted VOR expects, or centring would undo it.
+            excess = attitude.dot((1 - vor_gain) * head_turn)
+            self._aim = from_rotation_vector(excess, 1.0).dot(self._aim)
+        camera = attitude.dot(then.camera)
+        age = self._look(sample, then, camera, head_turn * vor_gain, goal)
+        is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
+        if learn and has_vor and is_seen and self.chain.has_eyes:
+            self.vor.learn(sample[VISION].tolist(), self._image.head_rate(age - self.gyro.latency))
+        self._look_ahead(age)
+        return sample, camera
 
     def _feel(self, sample: Array, then: Pose, velocities: Array) -> Array:
         """Fill in the inertial channels. Returns the head's turn since the last IMU sample.
@@ -131,10 +137,8 @@ class Predictive(ReflexController):
             self._aim, self._otoliths = None, Otoliths(self.head.period)
         if self.accelerometer.is_current:
             force = chain.imu.dot(self.accelerometer.value)
-            sample[ACCELERATION] = linear = self._otoliths.acceleration(
-                force, self._attitude.rotation
-            )
-            sample[IMPACT] = self._otoliths.impact(float(linear[2]))
+            linear = self._otoliths.acceleration(force, self._attitude.rotation)
+            sample[ACCELERATION], sample[IMPACT] = linear, self._otoliths.impact(float(linear[2]))
         return mean_rate * self.head.period
 
     def _look(
@@ -172,7 +176,9 @@ class Predictive(ReflexController):
             self.gyro.latency, visual_age + period / 2, (now + self._reach_time, now, neck)
         )
 
-    def _turn_neck(self, command: Array, pose: Pose, reflex: Array, learned: Array) -> Array:
+    def _turn_neck(
+        self, command: Array, pose: Pose, reflex: Array, learned: Array, slack: float
+    ) -> Array:
         """The VCR. It looks further ahead and is smoothed, which leaves quick motion to the eye.
 
         Returns the angular velocity of the head on its base that the eye must now cancel.
@@ -180,9 +186,7 @@ class Predictive(ReflexController):
         k, neck, attitude = self.gains, self.chain.neck, self._attitude.rotation
         axes, before = pose.axes[neck], self.drives.velocities[neck].copy()
         if "vcr" in self.reflexes:
-            centring = pull(
-                self._aim, attitude, k.neck_centring, NECK_FAR + self._slack, k.far_centring
-            )
+            centring = pull(self._aim, attitude, k.neck_centring, NECK_FAR + slack, k.far_centring)
             centring[0] = -k.neck_centring * attitude[2, 1]
             self.signals[VCR, PD] = plain = centring - reflex[ROTATION]
             self.signals[VCR, PURKINJE] = -learned[ROTATION]
@@ -192,9 +196,9 @@ class Predictive(ReflexController):
         self.drives.send(command, neck)
         return (before + (self.drives.velocities[neck] - before) / self._haste).dot(axes)
 
-    def _centre_eye(self, pose: Pose, camera: Array) -> None:
+    def _centring(self, pose: Pose, camera: Array, slack: float) -> Array:
         """The OKR's position term. It also lets an eye that can roll ease back upright."""
         k = self.gains
-        centring = pull(self._aim, camera, k.centring, EYE_FAR + self._slack, k.far_centring)
+        centring = pull(self._aim, camera, k.centring, EYE_FAR + slack, k.far_centring)
         centring[0] = -k.centring * (pose.camera if self.chain.has_eyes else camera)[2, 1]
-        self.signals[OKR, PD] = pose.camera.dot(centring)
+        return pose.camera.dot(centring)

@@ -28,13 +28,13 @@ NOTHING, REFLEX = FILTERS, FILTERS + 1
 CANDIDATES = MIXTURE = FILTERS + 2
 FIRST_VISUAL = VISION.start
 SHORT_GAP = 3
-"""Ticks for which a signal may be missing without ado."""
+"""Ticks for which a signal may be missing before learning is held off."""
 POWER_TIMES = (0.2, 4.0)
 """Seconds over which the signal's power is averaged."""
 CALM = math.radians(10)
 """Motion up to about this speed is never a burst."""
-FADE_TIME = 0.3
-"""Seconds over which the forecast of a missing signal fades."""
+GRACE_TIME, FADE_TIME = 0.2, 0.3
+"""Seconds for which the forecast stands in for a missing signal, and over which it then fades."""
 KEPT = 512
 """Ticks for which forecasts are kept, to be scored when their time has come."""
 
@@ -65,7 +65,6 @@ class Rule(NamedTuple):
     variance_rate: float
     error_floor: float
     error_span: float
-    fade: float
     catch_up: float
     surprise: float
     period: float
@@ -88,6 +87,11 @@ def _reflex(axis: Record, sums: Array, channel: int, tick: int) -> float:
     )
 
 
+@inlined
+def _fading(axis: Record, period: float) -> float:
+    return math.exp(-max(axis.missing * period - GRACE_TIME, 0.0) / FADE_TIME)
+
+
 @kernel
 def _look_ahead(
     axes: Records, inertial_age: float, visual_age: float, moments: af.Outputs, period: float
@@ -99,7 +103,7 @@ def _look_ahead(
 
 
 @kernel
-def _record(axes: Records, sums: Array, tick: int, values: Array, fade: float) -> None:
+def _record(axes: Records, sums: Array, tick: int, values: Array, period: float) -> None:
     """Append a sample of each channel. A NaN is replaced, in place, by a fading forecast."""
     mask = len(sums) - 1
     for channel in range(CHANNELS):
@@ -113,7 +117,7 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, fade: float) -
             )
             if is_missing:
                 forecast = axis.past[(tick - max(round(axis.horizon[SOON]), 1)) % KEPT, MIXTURE]
-                values[channel] = forecast * math.exp(-fade * axis.missing)
+                values[channel] = forecast * _fading(axis, period)
         elif is_missing:
             values[channel] = 0.0
         sums[tick & mask, channel] = sums[(tick - 1) & mask, channel] + values[channel]
@@ -167,7 +171,7 @@ def _predict(
     for channel in range(AXES):
         axis = axes[channel]
         reflex = _reflex(axis, sums, channel, tick)
-        trust = math.exp(-rule.fade * max(axis.missing - SHORT_GAP, 0))
+        trust = _fading(axis, rule.period)
         forecasts = axis.past[tick % KEPT]
         forecasts[REFLEX] = forecasts[MIXTURE] = reflex
         if lesion:
@@ -218,7 +222,6 @@ class Forecast:
             variance_rate=-math.expm1(-period / gains.variance_s),
             error_floor=math.radians(gains.error_floor_deg_s) ** 2,
             error_span=gains.error_span_s / period,
-            fade=period / FADE_TIME,
             catch_up=gains.catch_up,
             surprise=gains.surprise,
             period=period,
@@ -231,7 +234,7 @@ class Forecast:
     def record(self, values: Array) -> None:
         """Add this tick's sample of each channel. NaNs are filled in, in place."""
         self._tick += 1
-        _record(self._axes, self._sums, self._tick, values, self._rule.fade)
+        _record(self._axes, self._sums, self._tick, values, self._period)
 
     def predict(self, filters: Records, learn: bool, lesion: bool) -> Array:
         """The reflex's part, what the filters add for the eye and for the neck, and the RMS error
