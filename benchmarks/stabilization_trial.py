@@ -42,7 +42,7 @@ def time_trial(trial: Trial, settings: StabilizeSettings) -> float:
 
 
 def time_bare_loop(trial: Trial) -> float:
-    """The same physics steps and frames, drawn as cheaply, with nothing else."""
+    """The same steps and frames in stock MuJoCo, without shadows, smoothing or the robot."""
     model, frames = trial.model, round(60 * trial.time)
     model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
     data, image, options = mujoco.MjData(model), np.empty((240, 320, 3), np.uint8), without_robot()

@@ -14,6 +14,7 @@ from gazelab.models.rig_scenes import DECORATION_GROUP
 from gazelab.stabilization.head import Camera
 
 Direction = tuple[float, float]
+_FLAT_TEXTURE = mujoco.mjtTexture.mjTEXTURE_2D.value
 
 
 class Retina(Protocol):
@@ -64,6 +65,7 @@ class RenderedRetina:
             self._renderer = gl.renderer(model, camera.width_px, camera.height_px)
         except InputError as error:
             raise InputError(f"{error}\nOr run without OpenGL: --retina geometric") from error
+        _use_nearest_texels(self._renderer)
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
             self._renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
         self._options = without_robot()
@@ -91,3 +93,17 @@ def without_robot() -> mujoco.MjvOption:
     options.geomgroup[DECORATION_GROUP:] = False
     options.sitegroup[:] = options.tendongroup[:] = False
     return options
+
+
+def _use_nearest_texels(renderer: mujoco.Renderer) -> None:
+    """Stop a new renderer from blending texels, which takes over half of a software frame.
+
+    MuJoCo has no option for this. The target has no texture, so its pixels do not change.
+    """
+    from OpenGL import GL
+
+    context = renderer._mjr_context
+    for texture in context.texture[: context.ntexture][renderer.model.tex_type == _FLAT_TEXTURE]:
+        GL.glBindTexture(GL.GL_TEXTURE_2D, int(texture))
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST)
