@@ -27,6 +27,10 @@ from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.head import SensorProfile, icub_head
 from gazelab.stabilization.settings import ControllerSettings
 
+FIXED = {
+    ("cerebellar", "vor_eye_feedback"),  # Any value but 1 teaches a wrong VOR gain.
+    ("predictive", "neck_centring"),  # It must hold the head against a gyro's bias.
+}
 SCRATCH = tempfile.TemporaryDirectory()
 Scored = Iterator[tuple[TrialSettings, Trace]]
 
@@ -69,32 +73,36 @@ def trials(name: str, sensors: SensorProfile, settings: ControllerSettings) -> S
         controller.reset()
         return trial, run_trial(trial, controller)
 
-    periodic = {"duration": 14 if learns else 8}
+    def walks(first_seed: int) -> Scored:
+        walker = new()
+        if learns:
+            for seed in range(first_seed, first_seed + 4):
+                run(walker, rig="walk", seed=seed)
+            walker.freeze()
+        for seed, torso_control in enumerate((True, False), first_seed + 10):
+            yield run(walker, rig="walk", seed=seed, walk=WalkSettings(torso_control))
+
+    duration = 14 if learns else 8
     no_okr = {"reflexes": ("vcr", "vor")} if name == "cerebellar" else {}
     for seed, frequency in enumerate((0.35, 0.75, 1.05, 1.45), 100):
-        yield run(new(**no_okr), frequency=frequency, seed=seed, **periodic)
-    yield run(new(), frequency=0.95, target_motion="vertical", **periodic)
-    for frequency in (1.1,) if name == "cerebellar" else (0.35, 1.1):
-        yield run(new(), rig="torso", frequency=frequency, **periodic)
-
-    walker = new()
-    if learns:
-        for seed in range(110, 114):
-            run(walker, rig="walk", seed=seed)
-        walker.freeze()
-    for seed, torso_control in ((120, True), (121, False)):
-        yield run(walker, rig="walk", seed=seed, walk=WalkSettings(torso_control))
-
+        yield run(new(**no_okr), frequency=frequency, seed=seed, duration=duration)
+    yield run(new(), frequency=0.95, target_motion="vertical", duration=duration)
+    yield from walks(110)
     if name == "cerebellar":
-        walker.reflexes = no_okr["reflexes"]
-        yield run(walker, rig="walk", seed=122)
+        if settings.eligibility_trace:  # What four walks teach it varies widely.
+            yield from walks(130)
+            yield from walks(150)
         offline = new(**no_okr)
         run(offline, schedule="random", duration=50)
         offline.freeze()
         yield run(offline, schedule="staircase", seed=101)
-    else:
-        for kind in ("gait", "bursts"):
-            yield run(new(), motion=synthetic_motion(kind), forward="x", up="z")
+        return
+    for frequency in (0.35, 1.1):
+        yield run(new(), rig="torso", frequency=frequency, duration=duration)
+    for kind in ("gait", "bursts"):
+        yield run(new(), motion=synthetic_motion(kind), forward="x", up="z")
+    if name == "predictive":
+        yield run(new(), frequency=0, duration=3)
 
 
 def windows(trace: Trace) -> np.ndarray:
@@ -108,31 +116,31 @@ def unstabilized(trial: TrialSettings) -> np.ndarray:
     return windows(run_trial(trial, make_controller("none", icub_head(trial.sensors))))
 
 
+def cost(name: str, trial: TrialSettings, trace: Trace, figures: dict[str, float]) -> float:
+    """The log of the slip, plus penalties for the other things that the controller must do."""
+    value = np.log(np.hypot(figures["slip_deg_s"], 0.5))  # Less than this is worth nothing more.
+    value += max(figures["off_centre_deg"] / 10 - 1, 0)
+    if name == "cerebellar" and trial.rig == "walk":
+        value += 2 * np.log(figures["slip_v_deg_s"]) + figures["true_v_deg"] / 5
+    if name == "predictive":
+        if trial.motion is None:  # Safe at every moment, and on target.
+            value += 3 * max((windows(trace) / (unstabilized(trial) + 0.4)).max() - 1, 0)
+            value += max(figures["off_centre_deg"] - 1.5, 0)
+        if not trial.is_periodic:  # Any gains do well on periodic motion; these tell them apart.
+            value *= 8 if trial.rig == "walk" and trial.sensors == "modern" else 4
+        elif trial.frequency > 0:
+            value += 9 * max(figures["head_speed_deg_s"] / figures["disturbance_deg_s"] - 0.15, 0)
+    return value
+
+
 def loss(name: str, sensors: SensorProfile, settings: ControllerSettings) -> tuple[float, list]:
-    """The mean log of the slip, plus penalties; and each trial's slip."""
-    losses, slips = [], []
+    """The mean cost, and each trial's slip."""
+    costs, slips = [], []
     for trial, trace in trials(name, sensors, settings):
         figures = score(trace, -5 if trial.is_periodic else 0)
+        costs.append(cost(name, trial, trace, figures))
         slips.append(round(figures["slip_deg_s"], 2))
-        # Slip under half a degree a second is worth nothing more, and the target must stay in view.
-        value = np.log(np.hypot(figures["slip_deg_s"], 0.5))
-        value += max(figures["off_centre_deg"] / 10 - 1, 0)
-        if name == "predictive":  # It alone must also be safe at every moment and hold the head.
-            if trial.motion is None:
-                value += max((windows(trace) / (unstabilized(trial) + 0.4)).max() - 1, 0) * 3
-                value += max(figures["off_centre_deg"] - 1.5, 0)
-            if trial.is_periodic:
-                value += (
-                    max(figures["head_speed_deg_s"] / figures["disturbance_deg_s"] - 0.15, 0) * 9
-                )
-            else:
-                value *= (
-                    4  # Every setting does well on periodic motion; these trials tell them apart.
-                )
-        elif name == "cerebellar" and trial.rig == "walk":
-            value += 2 * np.log(figures["slip_v_deg_s"]) + figures["true_v_deg"] / 5
-        losses.append(value)
-    return float(np.mean(losses)), slips
+    return float(np.mean(costs)), slips
 
 
 def tune(
@@ -148,7 +156,7 @@ def tune(
     """Print the best gains found. Gains that ship as zero stay zero."""
     settings = ControllerSettings(eligibility_trace=eligibility_trace)
     shipped = vars(make_controller(name, icub_head(sensors), settings).gains)
-    names = [key for key, value in shipped.items() if value > 0]
+    names = [key for key, value in shipped.items() if value > 0 and (name, key) not in FIXED]
 
     def evaluate(point: np.ndarray) -> tuple[float, list, dict[str, float]]:
         values = np.exp(point).clip(1e-3, 1e3)

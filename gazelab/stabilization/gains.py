@@ -53,13 +53,17 @@ class CerebellarGains(ReflexGains):
     vor_range_deg_s: float
     okr_range_deg: float
     okr_range_deg_s: float
-    error_range_deg: float
+    vcr_error_range_deg: float
+    vor_error_range_deg: float
+    okr_error_range_deg: float
     error_range_deg_s: float
     vcr_memory_s: float
-    """A new field's memory, which lengthens with the time constant `annealing_s`."""
+    """A new field's memory, which lengthens with the annealing's time constant."""
     vor_memory_s: float
     okr_memory_s: float
-    annealing_s: float
+    vcr_annealing_s: float
+    vor_annealing_s: float
+    okr_annealing_s: float
     vcr_purkinje_rate: float
     """β of Eq. 5, per second."""
     vor_purkinje_rate: float
@@ -70,6 +74,8 @@ class CerebellarGains(ReflexGains):
     okr_trace_s: float
     metric_rate: float
     ridge: float
+    drift_s: float
+    """The models take each reference angle less its mean over this time."""
 
 
 @dataclass(frozen=True)

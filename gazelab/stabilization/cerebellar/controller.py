@@ -9,6 +9,7 @@ from gazelab.stabilization.cerebellar.internal_models import INPUTS, InternalMod
 from gazelab.stabilization.cerebellar.reflexes import Pd
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
+from gazelab.stabilization.kernels import Array
 from gazelab.stabilization.lwpr import LwprSettings
 from gazelab.stabilization.settings import (
     LWPR,
@@ -45,20 +46,17 @@ class Cerebellar(Pd):
         super().__init__(head, settings)
         k = self.gains
         self.models = self._untrained()
-        self._scales = np.array(
-            [
-                np.radians([angle, speed, k.error_range_deg, k.error_range_deg_s]) ** -1
-                for angle, speed in (
-                    (k.vcr_range_deg, k.vcr_range_deg_s),
-                    (k.vor_range_deg, k.vor_range_deg_s),
-                    (k.okr_range_deg, k.okr_range_deg_s),
-                )
-            ]
-        )[:, :, None]
+        ranges = [
+            [k.vcr_range_deg, k.vcr_range_deg_s, k.vcr_error_range_deg, k.error_range_deg_s],
+            [k.vor_range_deg, k.vor_range_deg_s, k.vor_error_range_deg, k.error_range_deg_s],
+            [k.okr_range_deg, k.okr_range_deg_s, k.okr_error_range_deg, k.error_range_deg_s],
+        ]
+        self._scales = 1 / np.radians(ranges)[:, :, None]
 
     def reset(self) -> None:
         super().reset()
         self._past = [DelayLine(3 * (INPUTS + 1), self.head.period) for _ in REFLEXES]
+        self._drift = np.zeros((len(REFLEXES), 3))
         self._sensed_for = [0.0] * len(REFLEXES)
 
     def adapt(self, learn: bool) -> None:
@@ -71,7 +69,7 @@ class Cerebellar(Pd):
             VOR: self.gyro.latency + lag[-1] + half_tick + k.vor_trace_s,
             OKR: self.target.latency + lag[-1] + half_tick + k.okr_trace_s,
         }
-        scaled = np.ascontiguousarray((TO_ERRORS @ self.inputs * self._scales).transpose(0, 2, 1))
+        scaled = self._scaled_inputs()
         is_active = self.switches & self.is_sensed
         is_active[VOR] &= self.chain.has_eyes
         for reflex, model in enumerate(self.models):
@@ -106,14 +104,24 @@ class Cerebellar(Pd):
             model.restore(reflex, arrays, path)
         self.models, self._scales = models, scales
 
+    def _scaled_inputs(self) -> Array:
+        """Each model's inputs; shape (reflexes, axes, INPUTS).
+
+        The IMU's slow error is larger than a walk's sway, so it is taken out of the reference.
+        """
+        inputs = TO_ERRORS @ self.inputs
+        self._drift += min(self.head.period / self.gains.drift_s, 1) * (inputs[:, 0] - self._drift)
+        inputs[:, 0] -= self._drift
+        return np.ascontiguousarray((inputs * self._scales).transpose(0, 2, 1))
+
     def _untrained(self) -> list[InternalModel]:
         """Models for roll, pitch and yaw of the neck, and for pitch and yaw of the eye."""
         k, period = self.gains, self.head.period
         models = []
-        for axes, memory, rate in (
-            (3, k.vcr_memory_s, k.vcr_purkinje_rate),
-            (2, k.vor_memory_s, k.vor_purkinje_rate),
-            (2, k.okr_memory_s, k.okr_purkinje_rate),
+        for axes, memory, annealing, rate in (
+            (3, k.vcr_memory_s, k.vcr_annealing_s, k.vcr_purkinje_rate),
+            (2, k.vor_memory_s, k.vor_annealing_s, k.vor_purkinje_rate),
+            (2, k.okr_memory_s, k.okr_annealing_s, k.okr_purkinje_rate),
         ):
             forgetting = float(np.exp(-period / memory))
             settings = LwprSettings(
@@ -123,7 +131,7 @@ class Cerebellar(Pd):
                 projection_threshold=2.0,  # Use every projection as soon as it has data.
                 ridge=k.ridge,
                 final_forgetting=0.9999,
-                annealing=float(np.exp(-period / k.annealing_s)),
+                annealing=float(np.exp(-period / annealing)),
             )
             models.append(InternalModel(axes, settings, rate * period))
         return models
