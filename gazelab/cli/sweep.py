@@ -35,7 +35,13 @@ class SweepFlags(ConfigFlag):
 
 
 def main(argv: Sequence[str]) -> None:
-    flags = tyro.cli(SweepFlags, args=argv, prog="gazelab sweep", description=DESCRIPTION)
+    flags = tyro.cli(
+        SweepFlags,
+        args=argv,
+        prog="gazelab sweep",
+        description=DESCRIPTION,
+        config=(tyro.conf.DisallowNone,),
+    )
     source = flags.file or flags.config
     if source is None or (flags.file and flags.config):
         raise InputError("Name one sweep file, as in: gazelab sweep grid.toml")

@@ -18,6 +18,7 @@ CUTOFF = 0.2  # Hz
 MIN_DURATION, MAX_DURATION = 2.0, 7200.0  # s
 
 _MIN_FORWARD_ANGLE = np.radians(30)  # From the vertical.
+_LONG = 50_000  # samples
 _LEAK = 0.5  # 1/s
 
 
@@ -118,14 +119,17 @@ def high_pass(angle: np.ndarray) -> np.ndarray:
     """Remove what is slower than `CUTOFF` from (N, 3) angles sampled at `RATE`, with no lag.
 
     The gain is 1 / (1 + (CUTOFF / f)^8), a fourth-order Butterworth filter run both ways. It is
-    applied to a sine series, so the result is zero at both ends and has no start-up transient.
+    applied to a sine series, so the result starts from zero and has no transient at either end.
     """
-    count = len(angle)
+    length = count = len(angle)
+    if length > _LONG:  # A little is mirrored onto the end, to reach a length that is fast.
+        count = fft.next_fast_len(length - 1, real=True) + 1
+        angle = np.pad(angle, [(0, count - length), (0, 0)], "reflect", reflect_type="odd")
     inner = (angle - np.linspace(angle[0], angle[-1], count))[1:-1]
     frequency = np.arange(1, count - 1) * RATE / (2 * (count - 1))
     gain = 1 / (1 + (CUTOFF / frequency) ** 8)
     filtered = [fft.idst(gain * fft.dst(axis, type=1), type=1) for axis in inner.T]
-    return np.pad(np.column_stack(filtered), [(1, 1), (0, 0)])
+    return np.pad(np.column_stack(filtered), [(1, 1), (0, 0)])[:length]
 
 
 @numba.njit(cache=True)

@@ -127,6 +127,15 @@ def test_ctrl_c_ends_the_workers_too(folder):
         os.kill(int((folder / "pid").read_text()), 0)
 
 
+def test_a_training_sweep(folder):
+    (folder / "grid.toml").write_text('experiment = "train"\n[settings]\nepisodes = 250\n')
+    assert main(["sweep", "grid.toml", "--out", "out"]) == 0
+    (run,) = (folder / "out" / "runs").iterdir()
+    error = pd.read_csv(folder / "out" / "results.csv").mean_error_deg_mean[0]
+    assert error == pytest.approx(runs.read_summary(run)["mean_error_deg"])
+    assert (folder / "out" / "figures" / "mean_error_deg.svg").exists()
+
+
 def test_the_interval_is_students():
     keys = pd.DataFrame({"gain": [2, 2, 2, 2, 1]})
     figures = pd.DataFrame({"slip": [1.0, 2.0, 3.0, np.nan, 7.0]})
@@ -154,7 +163,7 @@ def test_the_plan_covers_the_grid_with_paths_beside_the_file(tmp_path):
     assert shared == {("modern", 1, tmp_path / "models.npz")}
 
 
-@pytest.mark.parametrize("preset", ["sweep-controllers"])
+@pytest.mark.parametrize("preset", ["sweep-controllers", "sweep-weights"])
 def test_presets_are_valid(preset):
     assert not any(job.refusal for job in plan(load_sweep(preset)))
 
@@ -175,4 +184,4 @@ def test_bad_sweeps_are_refused(changes, message):
 
 
 def test_a_worker_without_the_shared_folder_says_so(tmp_path):
-    assert "storage that all workers share" in execute("stabilize", None, tmp_path / "no" / "run")
+    assert "storage that all workers share" in execute(None, tmp_path / "no" / "run")

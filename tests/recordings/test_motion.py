@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from gazelab.errors import InputError
 from gazelab.recordings.clock import unwrap
-from gazelab.recordings.motion import read_motion
+from gazelab.recordings.motion import RATE, high_pass, read_motion
 
 FREQUENCY = np.array([1.0, 2.0, 7.0])  # Hz, about x, y and z.
 AMPLITUDE = np.radians([5.0, 3.0, 1.0])
@@ -131,6 +131,13 @@ def test_a_steady_turn_is_removed_and_reported(tmp_path):
     assert error(motion) < 0.02
     assert motion.summary()["removed_heading_range_deg"] == pytest.approx(60, abs=2)
     assert motion.summary()["removed_speed_rms_deg_s"] == pytest.approx(10, abs=0.5)
+
+
+@pytest.mark.parametrize(("frequency", "gain"), [(0.1, 1 / 257), (0.2, 0.5), (0.5, 0.9993)])
+def test_the_high_pass_has_its_stated_gain_and_no_lag(frequency, gain):
+    angle = np.sin(2 * np.pi * frequency * np.arange(50_017) / RATE)[:, None] * np.ones(3)
+    middle = slice(15_000, 35_000)
+    np.testing.assert_allclose(high_pass(angle)[middle], gain * angle[middle], atol=1e-3)
 
 
 def test_a_short_gap_is_bridged_and_a_long_one_gives_its_time(tmp_path):

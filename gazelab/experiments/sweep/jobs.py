@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import hashlib
-import importlib
 import itertools
 import math
 import re
@@ -16,7 +15,9 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from gazelab import config, files, runs
+from gazelab.agents.settings import TrainSettings
 from gazelab.errors import InputError
+from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.experiments.sweep.settings import SweepSettings
 
 MAX_RUNS = 100_000
@@ -93,8 +94,7 @@ def _start(sweep: SweepSettings, folder: Path) -> Any:
     """The command's defaults, or the base file's settings."""
     if sweep.experiment is None:
         raise InputError('A sweep file needs the line experiment = "stabilize" or "train".')
-    module = importlib.import_module(f"gazelab.experiments.{sweep.experiment}.settings")
-    kind = getattr(module, f"{sweep.experiment.title()}Settings")
+    kind = TrainSettings if sweep.experiment == "train" else StabilizeSettings
     if sweep.base is None:
         return kind()
     return config.load(kind, folder / sweep.base if (folder / sweep.base).exists() else sweep.base)
@@ -121,20 +121,23 @@ def plan(sweep: SweepSettings) -> list[Job]:
     return jobs
 
 
-def execute(experiment: str, settings: Any, out: Path) -> str | None:
+def execute(settings: TrainSettings | StabilizeSettings, out: Path) -> str | None:
     """Finish one run, on a worker. Return None, or why it failed."""
     if not out.parent.is_dir():
         return f"A worker cannot see {out.parent}. Put --out on storage that all workers share."
     if runs.is_finished(out):  # A lost worker may have finished it.
         return None
     try:
-        run = importlib.import_module(f"gazelab.experiments.{experiment}.run").run
         with threadpool_limits(1):
-            if experiment == "train":
-                run(settings, out, resume=(out / "checkpoint.npz").exists())
+            if isinstance(settings, TrainSettings):
+                from gazelab.experiments.train.run import run as train
+
+                train(settings, out, resume=True, cores=1)
             else:
+                from gazelab.experiments.stabilize.run import run as stabilize
+
                 save = settings.save and out / settings.save.name  # Each run keeps its own.
-                run(dataclasses.replace(settings, save=save), out, overwrite=True)
+                stabilize(dataclasses.replace(settings, save=save), out, overwrite=True)
     except InputError as error:
         return str(error)
     except Exception as error:  # A user's controller may raise anything.

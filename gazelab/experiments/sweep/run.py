@@ -43,7 +43,7 @@ def run(
     ):
         folder.mkdir(exist_ok=True)
         skipped = sum(bool(job.name) and runs.is_finished(folder / job.name) for job in jobs)
-        failures = _run_all(executor, str(settings.experiment), jobs, folder)
+        failures = _run_all(executor, jobs, folder)
         verdict = results.write(sweep, settings, jobs, failures)
         done = [job.name for job, failure in zip(jobs, failures, strict=True) if not failure]
         counts = {"finished": len(done), "skipped": skipped, "failed": len(jobs) - len(done)}
@@ -62,9 +62,7 @@ def _extends_earlier_sweep(out: Path, jobs: Sequence[Job]) -> bool:
     )
 
 
-def _run_all(
-    executor: Executor, experiment: str, jobs: Sequence[Job], folder: Path
-) -> list[str | None]:
+def _run_all(executor: Executor, jobs: Sequence[Job], folder: Path) -> list[str | None]:
     """Each job's reason for failing, or None. A failure is printed as soon as it is known."""
 
     def announce(job: Job, failure: str) -> None:
@@ -77,8 +75,7 @@ def _run_all(
             announce(job, job.refusal)
     waiting = {j.name: j for j in jobs if j.name and not runs.is_finished(folder / j.name)}
     futures = {
-        executor.submit(execute, experiment, job.settings, folder / name): job
-        for name, job in waiting.items()
+        executor.submit(execute, job.settings, folder / name): job for name, job in waiting.items()
     }
     failures = {}
     for future in tqdm(as_completed(futures), total=len(futures), unit="run", disable=None):

@@ -1,0 +1,157 @@
+"""The report of `gazelab compare`."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from gazelab.analysis import main_sequence
+from gazelab.analysis.saccade_detection import Saccade
+from gazelab.experiments.compare import fit
+from gazelab.experiments.compare.pairing import Pair, ratios
+from gazelab.reporting import style
+from gazelab.reporting.page import Section
+
+BINS_DEG = list(itertools.pairwise([1, 3, 6, 12, 24, 180]))
+DETECTOR = (
+    "Velocity is a quadratic Savitzky-Golay derivative over 12 ms, or three samples if that is "
+    "more. A saccade leaves Engbert and Kliegl's ellipse of six median-based standard deviations "
+    "(at least 30 °/s), and is at least 1° long. It lasts while the velocity along its direction "
+    "is over 20 °/s, or three standard deviations if that is more, so post-saccadic oscillation "
+    "is left out. Movements that touch lost data, or come within 50 ms of a blink, are dropped."
+    "\n\nThe model repeats recorded saccades' sizes and directions. It is sampled at each "
+    "recording's rate, and goes through the same filter and thresholds. Its durations here are "
+    "therefore shorter than those of gazelab evaluate, which run until 1% of peak speed."
+)
+_COLOURS = {"recorded": style.ORANGE, "model": style.BLUE}
+_MAX_PROFILES = 40
+
+Groups = dict[str, Sequence[Saccade]]
+
+
+def measures(saccades: Sequence[Saccade]) -> dict[str, np.ndarray]:
+    """The main sequence's columns."""
+    return {
+        "amplitude_deg": np.degrees([saccade.amplitude for saccade in saccades]),
+        "duration_ms": 1000 * np.array([saccade.duration for saccade in saccades]),
+        "peak_velocity_deg_s": np.degrees([saccade.peak_speed for saccade in saccades]),
+    }
+
+
+def _within(saccades: Sequence[Saccade], low: float, high: float) -> list[Saccade]:
+    return [saccade for saccade in saccades if low <= np.degrees(saccade.amplitude) < high]
+
+
+def _bin_name(low: float, high: float) -> str:
+    return f"{low}° to {high}°" if high < 180 else f"over {low}°"
+
+
+def _main_sequence(groups: Groups) -> Figure:
+    figure, (speed, duration) = style.figure(1, 2, height=3.6)
+    for name, saccades in reversed(groups.items()):
+        columns = measures(saccades)
+        many = len(saccades) > 1000
+        look: dict[str, Any] = {"s": 3 if many else 14, "alpha": 0.3 if many else 0.8}
+        look |= {"color": _COLOURS[name], "marker": "o" if name == "recorded" else "^"}
+        look |= {"linewidths": 0, "rasterized": many, "zorder": 1 if many else 2}
+        speed.scatter(columns["amplitude_deg"], columns["peak_velocity_deg_s"], label=name, **look)
+        duration.scatter(columns["amplitude_deg"], columns["duration_ms"], **look)
+    for plot, label in ((speed, "peak speed (°/s)"), (duration, "duration (ms)")):
+        plot.set(xlabel="amplitude (°)", ylabel=label, xlim=(0, None), ylim=(0, None))
+    speed.legend(loc="lower right")
+    return figure
+
+
+def _profiles(groups: Groups) -> Figure:
+    bins = [edges for edges in BINS_DEG if _within(groups["recorded"], *edges)]
+    figure, plots = style.figure(1, len(bins), sharey=True, squeeze=False)
+    for plot, edges in zip(plots[0], bins, strict=True):
+        for name, saccades in reversed(groups.items()):
+            if not (some := _within(saccades, *edges)):
+                continue
+            time = np.arange(-0.015, np.median([s.duration for s in some]) + 0.035, 0.001)
+            speeds = np.degrees([np.interp(time, s.profile_time, s.profile_speed) for s in some])
+            colour = _COLOURS[name]
+            plot.plot(1000 * time, speeds[:_MAX_PROFILES].T, color=colour, alpha=0.2, lw=0.6)
+            line = "-" if name == "recorded" else "--"
+            median = np.median(speeds, axis=0)
+            plot.plot(1000 * time, median, line, color=colour, lw=2.2, label=name, zorder=3)
+        plot.set(title=_bin_name(*edges), xlabel="time from onset (ms)")
+    plots[0, 0].set(ylabel="speed (°/s)", ylim=(0, None))
+    plots[0, 0].legend()
+    return figure
+
+
+def _medians(groups: Groups) -> list[dict[str, Any]]:
+    rows = []
+    for edges, (name, saccades) in itertools.product(BINS_DEG, groups.items()):
+        if some := _within(saccades, *edges):
+            medians = {key: np.median(column) for key, column in measures(some).items()}
+            rows.append({"size": _bin_name(*edges), "eye": name, "saccades": len(some), **medians})
+    return rows
+
+
+def lines(recorded: Sequence[Saccade], pairs: Sequence[Pair]) -> dict[str, dict[str, float]]:
+    """Each main sequence's constants, where there are enough saccades to fit them."""
+    groups: Groups = {"recorded": recorded, "model": [pair.model for pair in pairs]}
+    return {
+        name: dataclasses.asdict(main_sequence.fit(*measures(saccades).values()))
+        for name, saccades in groups.items()
+        if len(saccades) >= fit.MIN_SACCADES
+    }
+
+
+def verdict(recorded: int, files: int, pairs: Sequence[Pair]) -> str:
+    where = "the file" if files == 1 else f"{files} files"
+    if not recorded:
+        return f"No saccade of 1° or more was found in {where}, away from blinks and lost data."
+    found = f"{recorded} saccade{'s' * (recorded > 1)} of 1° or more in {where}."
+    if not pairs:
+        return f"{found} The model made no movement that the detector takes for a saccade."
+    speed, duration = ratios(pairs)
+    return (
+        f"{found} For the same movements, the model's peak speed is {speed:.2f} times the "
+        f"recorded one, and its duration {duration:.2f} times."
+    )
+
+
+def fit_verdict(candidates: Sequence[fit.Candidate]) -> str:
+    best = fit.best(candidates)
+    text = f"The best match has λ_D / λ_E = {best.weight_ratio:.3g}; fitted.toml holds its weights."
+    if abs(best.slowness) > 3 * fit.TOLERANCE:
+        way = "slow" if best.slowness > 0 else "fast"
+        text += (
+            f" The search stopped with the model still {np.expm1(abs(best.slowness)):.0%} too "
+            f"{way}: raise --search.candidates or --search.episodes."
+        )
+    return text
+
+
+def sections(
+    recorded: Sequence[Saccade],
+    pairs: Sequence[Pair],
+    recordings: list[dict[str, Any]],
+    candidates: list[dict[str, Any]],
+) -> list[Section]:
+    """The report's body, from the saccades and the summary's rows."""
+    groups: Groups = {"recorded": recorded, "model": [pair.model for pair in pairs]}
+    body = []
+    if recorded:
+        laws = "The table fits duration = c1 A + c2, and peak speed × duration = c3 A."
+        constants = [{"eye": name, **line} for name, line in lines(recorded, pairs).items()]
+        profiles = "Thick lines are medians, and thin ones single saccades."
+        body += [
+            Section("Main sequence", laws, _main_sequence(groups), constants),
+            Section("Velocity profiles", profiles, _profiles(groups)),
+            Section("Medians", rows=_medians(groups)),
+        ]
+    if candidates:
+        text = (
+            "Each eye is trained from the one before, with a new λ_E. The main sequence fixes only "
+            "λ_D / λ_E, so the other weights are held. The figures above show the best eye."
+        )
+        body.append(Section("Fit", text, rows=candidates))
+    return [*body, Section("Recordings", rows=recordings), Section("Method", DETECTOR)]

@@ -1,0 +1,127 @@
+"""The tendon eye, making a saccade whenever its target has moved."""
+
+from functools import partial
+
+import mujoco
+import numpy as np
+
+from gazelab import rotations
+from gazelab.agents.policy import load_policy
+from gazelab.envs.saccade.batch import Eyes
+from gazelab.envs.saccade.saccades import SAMPLE_S
+from gazelab.experiments.evaluate.settings import EvaluateSettings
+from gazelab.experiments.evaluate.setup import task_for
+from gazelab.models.eye import build
+from gazelab.models.eye.display import colour_tendons
+from gazelab.models.eye.settings import MUSCLES
+from gazelab.viewer.scene import Action, Overlay, Plot, Viewpoint
+
+KEY_STEP = np.radians(10)
+SLOW_MOTIONS = (1, 5, 20)
+TARGET_DISTANCE = 0.035  # m from the globe's centre: near enough to share the picture.
+RANDOM_PAUSE = 0.6  # s of the wall clock between random targets.
+RANDOM_RANGE = np.radians(25)
+HOLD_SAMPLES = 30  # Shown after a saccade's end, before the next may start.
+
+
+class EyeScene:
+    """Each saccade is simulated whole, from where the last one settled, and then played back."""
+
+    mouse_help = "Ctrl + right drag: move the target.\nLeft and right are the eye's own."
+    viewpoint = Viewpoint(np.array([0.125, -0.025, 0.035]), np.array([0.0, 0.006, 0.0]), 32.0)
+
+    def __init__(self, settings: EvaluateSettings) -> None:
+        self._policy = policy = load_policy(settings.policy)
+        task = task_for(settings, policy)
+        self._eyes, self._random = Eyes(task), np.random.default_rng(settings.seed)
+        self._limit = np.radians(policy.settings.gaze_range_deg)
+        spec = build.eye_spec(task.eye)
+        target = spec.worldbody.add_body(name="target", mocap=True)
+        target.add_geom(size=[0.0012, 0, 0], rgba=[1, 0.1, 0.1, 1], contype=0, conaffinity=0)
+        self.model = spec.compile()
+        self.data = mujoco.MjData(self.model)
+
+        self.goal = np.zeros(2)
+        self._fixation = self._eyes.rest()
+        self._is_random, self._slowing = True, 0
+        self._sample, self._waited = 0.0, 0.0
+        self._start_saccade()
+        self.actions = [
+            Action("6", "target left", partial(self._nudge, -1, 0)),
+            Action("7", "target down", partial(self._nudge, 0, -1)),
+            Action("8", "target up", partial(self._nudge, 0, 1)),
+            Action("9", "target right", partial(self._nudge, 1, 0)),
+            Action("F8", "random targets", self._switch_random, self._random_state),
+            Action("F9", "slow motion", self._slow_down, lambda: f"{SLOW_MOTIONS[self._slowing]}x"),
+            Action("F10", "target ahead", partial(self._aim, np.zeros(2))),
+        ]
+
+    def advance(self, seconds: float) -> None:
+        if self._sample >= self._last:
+            self._waited += seconds
+            if self._is_random and self._waited > RANDOM_PAUSE:
+                reach = min(RANDOM_RANGE, self._limit)
+                self.goal = self._random.uniform(-reach, reach, 2)
+            if (self.goal != self._saccade_goal).any():
+                self._start_saccade()
+        else:
+            played = seconds / SLOW_MOTIONS[self._slowing] / SAMPLE_S
+            self._sample = min(self._sample + played, self._last)
+        saccade, now = self._saccade, int(self._sample)
+        self.data.time += seconds
+        self.data.qpos[:], self.data.ctrl[:] = saccade.quat[0, now], saccade.command[0, now]
+        colour_tendons(self.model, self._tension[now])
+        centre = self.model.body("globe").pos
+        self.data.mocap_pos[-1] = centre + TARGET_DISTANCE * rotations.vector_of(self.goal)
+
+    def drag_target(self, position: np.ndarray) -> None:
+        self._aim(rotations.angles_of(position - self.model.body("globe").pos))
+
+    def push(self, wrench: np.ndarray) -> None:
+        """The eye cannot be pushed: its saccades are open-loop."""
+
+    def overlay(self) -> Overlay:
+        saccade, shown = self._saccade, slice(int(self._sample) + 1)
+        start, landing = rotations.gaze_angles(saccade.quat[0, [0, saccade.end[0]]])
+        speed, tension = np.degrees(saccade.speed[0]), self._tension
+        readouts = {
+            "target": "{:.1f}, {:.1f} deg".format(*np.degrees(self.goal)),
+            "amplitude": f"{np.degrees(rotations.separation(start, landing)):.1f} deg",
+            "duration": f"{saccade.end[0]} ms",
+            "peak speed": f"{speed.max():.0f} deg/s",
+            "error": f"{np.degrees(rotations.separation(landing, self._saccade_goal)):.2f} deg",
+        }
+        time, span = np.arange(len(speed))[shown], (0.0, max(150.0, self._last))
+        tensions = dict(zip(MUSCLES, tension[shown].T, strict=True))
+        speeds = {"speed": speed[shown]}
+        plots = [
+            Plot("Speed (deg/s)", "time (ms)", span, max(800.0, speed.max()), time, speeds),
+            Plot("Tension (N)", "time (ms)", span, max(1.2, tension.max()), time, tensions),
+        ]
+        return Overlay(readouts, plots)
+
+    def close(self) -> None:
+        pass
+
+    def _start_saccade(self) -> None:
+        pulses = self._policy.pulses(self._fixation, self.goal[None])
+        self._saccade = self._eyes.saccade(self._fixation, pulses, self._random)
+        self._fixation, self._saccade_goal = self._saccade.settled, self.goal
+        self._tension = self._saccade.tension()[0]
+        self._last = min(int(self._saccade.end[0]) + HOLD_SAMPLES, len(self._tension) - 1)
+        self._sample, self._waited = 0.0, 0.0
+
+    def _aim(self, goal: np.ndarray) -> None:
+        self.goal, self._is_random = np.clip(goal, -self._limit, self._limit), False
+
+    def _nudge(self, right: int, up: int) -> None:
+        self._aim(self.goal + KEY_STEP * np.array([right, up]))
+
+    def _switch_random(self) -> None:
+        self._is_random = not self._is_random
+
+    def _random_state(self) -> str:
+        return "on" if self._is_random else "off"
+
+    def _slow_down(self) -> None:
+        self._slowing = (self._slowing + 1) % len(SLOW_MOTIONS)
