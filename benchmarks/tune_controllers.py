@@ -103,6 +103,7 @@ def trials(name: str, sensors: SensorProfile, settings: ControllerSettings) -> S
         yield run(new(), motion=synthetic_motion(kind), forward="x", up="z")
     if name == "predictive":
         yield run(new(), frequency=0, duration=3)
+        yield run(new(), schedule="staircase")
 
 
 def windows(trace: Trace) -> np.ndarray:

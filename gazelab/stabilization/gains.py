@@ -102,6 +102,9 @@ class PredictiveGains:
     """How soon they forget."""
     long_memory_s: float
     wide_memory_s: float
+    brief_tolerance: float
+    """The rise in its squared error at which a filter starts afresh."""
+    long_tolerance: float
     error_floor_deg_s: float
     """A sample teaches in inverse proportion to this squared plus the recent squared error."""
     variance_s: float

@@ -2,6 +2,7 @@
 
 The weights follow recursive least squares with forgetting. A sample counts in inverse proportion
 to the recent squared error, so a start, a stop or a fault hardly moves what has been learned.
+A filter of low tolerance instead takes a sharp rise in its error for a new motion, and forgets.
 """
 
 import math
@@ -28,11 +29,14 @@ FILTER = np.dtype(
         ("scale", "f8", (MAX_TAPS,)),
         ("features", "f8", (MAX_TAPS,)),
         ("gain", "f8", (MAX_TAPS,)),
+        ("owed", "f8", (MAX_TAPS,)),  # The prior information that forgetting has taken.
         ("taps", "i8"),
         ("forgetting", "f8"),
         ("error_variance", "f8"),
+        ("settled_variance", "f8"),  # The error variance under which most was learned.
+        ("tolerance", "f8"),  # An error variance this many times that one means a new motion.
         ("updates", "i8"),
-        ("padding", "f8", (4,)),
+        ("padding", "f8", (2,)),  # Keeps each filter's rows on cache lines.
     ]
 )
 
@@ -71,6 +75,23 @@ def _correct(cell: Record, errors: Outputs, variance: float, growth: float) -> N
             row[j] *= growth
 
 
+@inlined
+def _forget(cell: Record, keep: float) -> None:
+    """Forget towards the prior w ~ N(0, I) and not towards nothing, or P would wind up at rest.
+
+    Each tap in turn is given back the prior information that forgetting has taken from it.
+    """
+    tap = cell.updates % cell.taps
+    cell.updates += 1
+    for i in range(cell.taps):
+        cell.owed[i] = keep * cell.owed[i] + 1 - keep
+        cell.gain[i] = cell.covariance[tap, i]
+    variance = cell.covariance[tap, tap] + keep / cell.owed[tap]
+    cell.owed[tap] = 0.0
+    errors = (-cell.weights[0, tap], -cell.weights[1, tap], -cell.weights[2, tap])
+    _correct(cell, errors, variance, 1 / keep)
+
+
 @kernel
 def learn(cell: Record, wanted: Outputs, floor: float, rate: float, span: float) -> None:
     """Move the outputs for the loaded features towards `wanted`.
@@ -92,12 +113,9 @@ def learn(cell: Record, wanted: Outputs, floor: float, rate: float, span: float)
         spread += total * cell.features[i]
     _correct(cell, errors, max(spread, 0.0) + span * (cell.error_variance + floor), 1.0)
 
-    # Forget towards the prior w ~ N(0, I) and not towards nothing, or P would grow without bound
-    # at rest. Each tap in turn is given back the prior information that forgetting took from it.
-    tap = cell.updates % taps
-    cell.updates += 1
-    for i in range(taps):
-        cell.gain[i] = cell.covariance[tap, i]
-    variance = cell.covariance[tap, tap] + 1 / (taps * (1 - cell.forgetting))
-    errors = (-cell.weights[0, tap], -cell.weights[1, tap], -cell.weights[2, tap])
-    _correct(cell, errors, variance, 1 / cell.forgetting)
+    variance = cell.error_variance + floor
+    excess = min(max(variance / (cell.tolerance * cell.settled_variance), 1.0), 1.5)
+    cell.settled_variance *= excess
+    cell.settled_variance += (1 - cell.forgetting) * (variance - cell.settled_variance)
+    cell.settled_variance = min(cell.settled_variance, variance)
+    _forget(cell, cell.forgetting / excess)

@@ -69,6 +69,9 @@ def make_filters(gains: PredictiveGains, period: float) -> Records:
     """Untrained filters; shape (AXES, FILTERS)."""
     cells = np.zeros((AXES, FILTERS), FILTER)
     cells["covariance"] = np.eye(MAX_TAPS)
+    cells["settled_variance"], cells["tolerance"] = 1.0, 1e9
+    cells["tolerance"][:, 0] = gains.brief_tolerance
+    cells["tolerance"][:, 1] = gains.long_tolerance
     for axis in range(AXES):
         for cell, (taps, memory) in zip(cells[axis], _layouts(axis, gains, period), strict=True):
             if len(taps) > MAX_TAPS or memory < len(taps) * period:
@@ -84,11 +87,12 @@ def make_filters(gains: PredictiveGains, period: float) -> Records:
 
 def to_arrays(cells: Records) -> dict[str, np.ndarray]:
     """Views of all that defines the filters, without the room that they do not use."""
-    arrays = {name: cells[name] for name in ("taps", "forgetting", "error_variance", "updates")}
+    scalars = ("taps", "forgetting", "error_variance", "settled_variance", "tolerance", "updates")
+    arrays = {name: cells[name] for name in scalars}
     for axis, index in np.ndindex(cells.shape):
         cell = cells[axis, index]
         used = slice(cell["taps"])
-        parts = {name: cell[name][..., used] for name in (*TAP_FIELDS, "weights")}
+        parts = {name: cell[name][..., used] for name in (*TAP_FIELDS, "weights", "owed")}
         parts["covariance"] = cell["covariance"][used, used]
         arrays |= {f"{name}_{axis}_{index}": part for name, part in parts.items()}
     return arrays

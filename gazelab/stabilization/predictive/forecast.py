@@ -142,10 +142,12 @@ def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, powe
 
 @inlined
 def _familiarity(axis: Record, value: float, rule: Rule) -> float:
-    """1, or less in a burst far stronger than the motion on which the candidates were scored."""
+    """1, or less in a burst far stronger than usual that no candidate has foreseen."""
     for index, time in enumerate(POWER_TIMES):
         axis.power[index] += rule.period / time * (value**2 - axis.power[index])
-    return min(rule.surprise * (axis.power[1] + CALM**2) / (axis.power[0] + 1e-12), 1.0)
+    usual = min(rule.surprise * (axis.power[1] + CALM**2) / (axis.power[0] + 1e-12), 1.0)
+    explained = 1 - axis.score.min() / (axis.score[NOTHING] + 1e-12)
+    return usual + (1 - usual) * explained**2
 
 
 @kernel
