@@ -9,6 +9,7 @@ from pymovements.transforms.numpy import pix2deg
 from gazelab.errors import InputError
 from gazelab.recordings.settings import GazeFormat
 
+_SPAN_DEG = (5, 125)  # Beyond these, a length was given in millimetres or metres.
 _MARGIN = 0.5  # Of the screen's size. Trackers write lost samples as points further out.
 _MAX_OFF_SCREEN = 0.4  # Of the samples.
 
@@ -43,7 +44,14 @@ def find_screen(path: Path, given: GazeFormat, pixels: tuple[float, float] | Non
     for flag, value in flags.items():
         if not np.all((np.array(value) > 0) & np.isfinite(np.array(value))):
             raise InputError(f"{flag.split()[0]} must be positive, not {value}.")
-    return Screen(*flags.values())  # type: ignore[arg-type]
+    screen = Screen(*flags.values())  # type: ignore[arg-type]
+    span = 2 * np.degrees(np.arctan(max(screen.size_cm) / 2 / screen.distance_cm))
+    if not _SPAN_DEG[0] < span < _SPAN_DEG[1]:
+        raise InputError(
+            f"That screen would span {span:.1f}° of view. Give both --screen-cm and --distance-cm "
+            "in centimetres."
+        )
+    return screen
 
 
 def screen_to_gaze(path: Path, points: np.ndarray, screen: Screen) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A head on its rig, with the controller running and open to the user's switches."""
 
+import dataclasses
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from gazelab.envs.head.trace import camera_direction, wrapped
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.stabilize.measure import prepare_controller
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.settings import REFLEXES, Reflex
 from gazelab.viewer.scene import Action, Key, Overlay, Plot, Viewpoint
 
@@ -137,7 +137,6 @@ class HeadScene:
 
     def _forget(self) -> None:
         reflexes = self.controller.reflexes
-        self.controller = make_controller(
-            self._settings.controller, self.trial.head, self._settings
-        )
+        untrained = dataclasses.replace(self._settings, load=None, freeze=False)
+        self.controller = prepare_controller(untrained, self.trial)
         self.controller.reflexes = reflexes

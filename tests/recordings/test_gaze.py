@@ -80,6 +80,7 @@ def test_lost_samples_and_restarting_clocks(tmp_path):
         ("time_ms,x_deg,y_deg", "{},500,600", None, "too large"),
         ("time_ms,x_px,y_px", "{},1500,600", SCREEN, "off a screen"),
         ("time_ms,x_px,y_px", "{},0,0", SCREEN, "every gaze sample is missing"),
+        ("time_ms,x_px,y_px", "{},5,6", GazeFormat((99, 99), (50, 40), 600), "in centimetres"),
         ("time_ms,a,b", "{},5,6", None, "--columns"),
     ],
 )

@@ -20,9 +20,11 @@ MAIN_FIGURES = {
 }
 SHOWN_ROWS = 300
 
+_WITH_UNIT = {"frequency": "frequency_hz", "duration": "duration_s", "rate": "rate_hz"}
+
 
 def _column(name: str) -> str:
-    return name.replace(".", "_")
+    return _WITH_UNIT.get(name, name).replace(".", "_")
 
 
 def _figures(summary: Mapping[str, Any]) -> dict[str, float]:
