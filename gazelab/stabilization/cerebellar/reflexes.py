@@ -29,7 +29,8 @@ class Pd(ReflexController):
         is_sensed: Whether each reflex has current readings; shape (3,).
     """
 
-    tuning, gains_type = "pd", gains.ReflexGains
+    tuning = "pd"
+    gains_type: type = gains.ReflexGains
     gains: gains.ReflexGains
 
     def reset(self) -> None:
