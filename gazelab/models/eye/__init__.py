@@ -1,0 +1,1 @@
+"""The tendon-driven human eye."""
