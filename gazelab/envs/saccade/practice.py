@@ -1,0 +1,84 @@
+"""Many eyes that practise side by side, each saccade starting where its last one settled."""
+
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+
+from gazelab import rotations
+from gazelab.envs.saccade import coding, goals
+from gazelab.envs.saccade.batch import Eyes
+from gazelab.envs.saccade.coding import Fixation
+from gazelab.envs.saccade.reward import Reward
+from gazelab.envs.saccade.saccades import Saccades
+from gazelab.envs.saccade.settings import SaccadeSettings
+from gazelab.models.eye import mechanics
+
+RESTART_TORSION = np.radians(10)
+RESTART_TENSION_N = (0.04, 0.16)
+
+
+@dataclasses.dataclass(frozen=True)
+class Episodes:
+    """One episode of each eye."""
+
+    observation: np.ndarray
+    action: np.ndarray
+    saccades: Saccades
+    costs: dict[str, np.ndarray]
+    reward: np.ndarray
+
+
+class Practice:
+    """Episodes of the saccade task. Its whole state is `fixation` and `random`."""
+
+    def __init__(
+        self, settings: SaccadeSettings, count: int, threads: int, random: goals.Random
+    ) -> None:
+        self.settings, self.random = settings, random
+        self.eyes, self.reward = Eyes(settings, count, threads), Reward(settings)
+        self.rest = self.eyes.rest(count)
+        self.fixation = self.rest
+
+    def draw_goals(self) -> np.ndarray:
+        limit = np.radians(self.settings.gaze_range_deg)
+        return goals.training_goals(self.random, self.fixation.gaze, limit)
+
+    def perform(self, goal: np.ndarray, act: Callable[[np.ndarray], np.ndarray]) -> Episodes:
+        """A saccade of each eye to its goal, with the actions that `act` gives for observations."""
+        observation = coding.observe(self.fixation, goal)
+        action = act(observation)
+        pulses = coding.pulses(observation, action, self.settings.scaling)
+        saccades = self.eyes.saccade(self.fixation, pulses, self.random, whole=False)
+        costs = self.reward.costs(saccades, goal)
+        self.fixation = saccades.settled
+        return Episodes(observation, action, saccades, costs, self.reward.total(costs))
+
+    def restart_some(self) -> None:
+        """Break the chain of eyes that have strayed out of range, and of a share of the others.
+
+        They start again at rest or from a random fixation. So a policy also learns to start from
+        rest, and from where a reflex has left the eye.
+        """
+        quat, command = self.fixation.quat.copy(), self.fixation.command.copy()
+        limit = np.radians(self.settings.gaze_range_deg)
+        strayed = np.abs(self.fixation.gaze).max(axis=-1) > limit + np.radians(10)
+        strayed |= np.abs(rotations.torsion(quat)) > np.radians(25)
+        strayed |= np.abs(command).max(axis=-1) > np.abs(self.rest.command).max() + 6
+        draw, share = self.random.random(len(quat)), self.settings.restart_share
+        resting, anywhere = strayed | (draw < share), np.flatnonzero(draw < share / 2)
+        quat[resting], command[resting] = self.rest.quat[resting], self.rest.command[resting]
+        if len(anywhere):
+            held = self._random_fixations(len(anywhere), limit)
+            quat[anywhere], command[anywhere] = held.quat, held.command
+        self.fixation = Fixation(quat, command)
+
+    def _random_fixations(self, count: int, limit: float) -> Fixation:
+        gaze = self.random.uniform(-limit, limit, (count, 2))
+        quat = rotations.from_gaze(gaze, self.random.uniform(-1, 1, count) * RESTART_TORSION)
+        least = self.random.uniform(*RESTART_TENSION_N, count)
+        command = [
+            mechanics.holding_command(self.eyes.model, *held)
+            for held in zip(quat, least, strict=True)
+        ]
+        return self.eyes.settle(Fixation(quat, np.array(command)))
