@@ -1,0 +1,63 @@
+"""A training's whole state in one file, from which it goes on exactly as if never stopped."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from gazelab import config, files
+from gazelab.agents.settings import TrainSettings
+from gazelab.agents.trainer import Trainer
+from gazelab.envs.saccade.coding import Fixation
+from gazelab.errors import InputError
+
+VERSION = 1
+Progress = list[dict[str, float]]
+
+
+def save(path: Path, trainer: Trainer, progress: Progress) -> None:
+    """Store a trainer that is between rounds, and the statistics of its rounds so far."""
+    fixation = trainer.practice.fixation
+    arrays = {f"networks/{name}": array for name, array in trainer.policy().networks.items()}
+    arrays |= {"quat": fixation.quat, "command": fixation.command}
+    arrays |= {
+        f"progress/{name}": np.array([row[name] for row in progress]) for name in progress[0]
+    }
+    if trainer.replay is not None:
+        arrays["replay"] = trainer.replay[: trainer.episodes].cpu().numpy()
+    for i, optimizer in enumerate(trainer.learner.optimizers):
+        for layer, state in optimizer.state_dict()["state"].items():
+            for name, value in state.items():
+                arrays[f"optimizer{i}/{layer}/{name}"] = torch.as_tensor(value).cpu().numpy()
+    header = {"settings": config.to_dict(trainer.settings), "round": trainer.round}
+    files.save_arrays(path, "checkpoint", VERSION, header, arrays)
+
+
+def load(path: Path, cores: int | None = None) -> tuple[Trainer, Progress]:
+    """The trainer and the statistics that `save` stored."""
+    header, arrays = files.load_arrays(path, "checkpoint", VERSION)
+
+    def group(prefix: str) -> dict[str, np.ndarray]:
+        return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+    try:
+        settings = config.build(TrainSettings, header["settings"], str(path))
+        trainer = Trainer(settings, cores, group("networks/"))
+        trainer.round = int(header["round"])
+        trainer.practice.fixation = Fixation(arrays["quat"], arrays["command"])
+        trainer.remember(torch.from_numpy(arrays["replay"]), 0)
+        for i, optimizer in enumerate(trainer.learner.optimizers):
+            stored = optimizer.state_dict()
+            for key, value in group(f"optimizer{i}/").items():
+                layer, name = key.split("/")
+                state = stored["state"].setdefault(int(layer), {})
+                state[name] = torch.from_numpy(value) if value.ndim else value.item()
+            optimizer.load_state_dict(stored)
+    except (KeyError, RuntimeError) as error:
+        raise InputError(
+            f"{path} is a damaged checkpoint. Start again with --overwrite."
+        ) from error
+    columns = group("progress/")
+    return trainer, [
+        dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+    ]

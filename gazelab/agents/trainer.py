@@ -1,0 +1,177 @@
+"""Training, a round at a time: the eyes practise while the learner replays earlier rounds.
+
+Both work from what was known at the round's start, and each round's randomness comes from the
+seed and the round's number. So the result depends neither on timing nor on interruptions.
+"""
+
+import contextlib
+import math
+import operator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import threadpoolctl
+import torch
+
+from gazelab import config, rotations
+from gazelab.agents.fast_sac import FastSAC
+from gazelab.agents.paper_sac import PaperSAC
+from gazelab.agents.policy import Policy, load_policy
+from gazelab.agents.settings import TrainSettings
+from gazelab.analysis import kinematics
+from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.batch import available_cores
+from gazelab.envs.saccade.practice import Episodes, Practice
+from gazelab.errors import InputError, SimulationError
+from gazelab.models.eye import mechanics
+
+WARM_UP_ROUNDS = 6
+"""Learning rates rise over these, and the replay never holds fewer."""
+
+
+class Trainer:
+    """The whole state of a training. `cores` changes its speed, and never its result.
+
+    It starts from `networks` if they are given, else from `settings.start_from`, else from scratch.
+    """
+
+    def __init__(
+        self,
+        settings: TrainSettings,
+        cores: int | None = None,
+        networks: dict[str, np.ndarray] | None = None,
+    ) -> None:
+        settings = config.checked(settings)
+        self.settings, sac = settings, settings.sac
+        self.device = _device(settings.device)
+        self.total_rounds = math.ceil(settings.episodes / sac.eyes)
+        self.round = 0
+        threads = max(1, (cores or available_cores()) - sac.threads)
+        self.practice = Practice(settings, sac.eyes, threads, np.random.default_rng())
+        self.plant = mechanics.describe(self.practice.eyes.model)
+        with self._own_torch(settings.seed):
+            self.learner = (FastSAC if settings.learner == "fast" else PaperSAC)(settings)
+        self.learner.to(self.device)
+        if networks is None and settings.start_from:
+            networks = _starting_networks(settings)
+        if networks is not None:
+            weights = {name: torch.from_numpy(array) for name, array in networks.items()}
+            self.learner.networks.load_state_dict(weights)
+        self.replay: torch.Tensor | None = None
+        """A ring of the newest rounds: observation, action and the learner's experience."""
+
+    @property
+    def episodes(self) -> int:
+        return self.round * self.settings.sac.eyes
+
+    def policy(self) -> Policy:
+        """A copy of the networks as they now are."""
+        weights = self.learner.networks.state_dict()
+        networks = {name: tensor.cpu().numpy().copy() for name, tensor in weights.items()}
+        return Policy(networks, self.settings, self.plant, self.episodes)
+
+    def rounds(self) -> Iterator[dict[str, float]]:
+        """Train to the end, and yield each round's statistics. The state is whole at each yield."""
+        with ThreadPoolExecutor(1) as physics, threadpoolctl.threadpool_limits(1, "blas"):
+            while self.round < self.total_rounds:
+                seeds = np.random.SeedSequence([self.settings.seed, self.round]).generate_state(2)
+                self.practice.random = np.random.default_rng(seeds[0])
+                practised = physics.submit(self._practise, self.policy())
+                with self._own_torch(int(seeds[1])):
+                    losses = self._learn()
+                rows, statistics = practised.result()
+                self.remember(torch.from_numpy(rows), self.episodes)
+                self.round += 1
+                yield {"episodes": self.episodes, **statistics, **losses}
+
+    def remember(self, rows: torch.Tensor, episode: int) -> None:
+        """Put rows in the replay, at the place of the episode with that number."""
+        if self.replay is None:
+            capacity = self._window(self.total_rounds) * self.settings.sac.eyes
+            self.replay = torch.zeros(capacity, rows.shape[1], device=self.device)
+        first = episode % len(self.replay)
+        self.replay[first : first + len(rows)] = rows
+
+    def _practise(self, policy: Policy) -> tuple[np.ndarray, dict[str, float]]:
+        practice = self.practice
+        practice.restart_some()
+        goal = practice.draw_goals()
+        episodes = practice.perform(goal, lambda seen: policy.explore(seen, practice.random))
+        parts = [episodes.observation, episodes.action, self.learner.experience(episodes)]
+        return np.column_stack(parts).astype(np.float32), _statistics(episodes, goal)
+
+    def _learn(self) -> dict[str, float]:
+        sac, progress = self.settings.sac, self.round / self.total_rounds
+        warmth = min(self.round / WARM_UP_ROUNDS, 1) * (1 + math.cos(math.pi * progress)) / 2
+        temperature = sac.temperature[0] ** (1 - progress) * sac.temperature[1] ** progress
+        self.learner.set_rates(sac.actor_rate * warmth, sac.critic_rate * warmth, temperature)
+        if self.replay is None:
+            return {"temperature": temperature, "actor_loss": 0.0, "critic_loss": 0.0}
+        updates = math.ceil(sac.eyes / sac.episodes_per_update)
+        window = self._window(self.round) * sac.eyes
+        age = torch.randint(1, min(window, self.episodes) + 1, (updates, sac.batch_size))
+        widths = [coding.OBSERVATION_SIZE, coding.ACTIONS]
+        widths.append(self.replay.shape[1] - sum(widths))
+        try:
+            losses = [
+                self.learner.learn(*self.replay[rows].split(widths, dim=-1))
+                for rows in ((self.episodes - age) % len(self.replay)).to(self.device)
+            ]
+            if not np.isfinite(losses).all():
+                raise ValueError("a loss is not finite")
+        except (ValueError, torch.linalg.LinAlgError) as error:
+            raise SimulationError(
+                f"Learning diverged after {self.episodes} episodes. Lower the learning rates, or "
+                "the weights of very large costs."
+            ) from error
+        actor_loss, critic_loss = np.mean(losses, axis=0)
+        return {"temperature": temperature, "actor_loss": actor_loss, "critic_loss": critic_loss}
+
+    def _window(self, rounds: int) -> int:
+        return max(math.ceil(self.settings.sac.replay_share * rounds), WARM_UP_ROUNDS)
+
+    @contextlib.contextmanager
+    def _own_torch(self, seed: int) -> Iterator[None]:
+        """Seed torch and set its threads, and leave both as the caller had them."""
+        threads = torch.get_num_threads()
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            torch.manual_seed(seed)
+            torch.set_num_threads(self.settings.sac.threads)
+            try:
+                yield
+            finally:
+                torch.set_num_threads(threads)
+
+
+def _starting_networks(settings: TrainSettings) -> dict[str, np.ndarray]:
+    policy = load_policy(settings.start_from)
+    for name in ("learner", "scaling", "sac.hidden_size"):
+        theirs, ours = map(operator.attrgetter(name), (policy.settings, settings))
+        if theirs != ours:
+            raise InputError(f"{settings.start_from} has {name} = {theirs}. Train with the same.")
+    return policy.networks
+
+
+def _device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).cpu().to(name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"torch cannot use the device {name!r} ({reason}). Try cpu.") from error
+
+
+def _statistics(episodes: Episodes, goal: np.ndarray) -> dict[str, float]:
+    """Means over a round's episodes, exploration included."""
+    saccades = episodes.saccades
+    start, landing = (
+        rotations.gaze_angles(saccades.quat[at]) for at in (np.s_[:, 0], saccades.ending)
+    )
+    amplitude = np.degrees(rotations.separation(start, landing))
+    return {
+        "reward": episodes.reward.mean(),
+        "error_deg": np.degrees(rotations.separation(landing, goal)).mean(),
+        "duration_ms": saccades.end.mean(),
+        "prompt_share": kinematics.ends_promptly(amplitude, saccades.end).mean(),
+        **{f"{name}_cost": cost.mean() for name, cost in episodes.costs.items()},
+    }

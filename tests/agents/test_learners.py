@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_array_equal
+from tianshou.algorithm import SAC
+
+from gazelab import config
+from gazelab.agents import checkpoint
+from gazelab.agents.policy import SHIPPED, load_policy
+from gazelab.agents.settings import TrainSettings
+from gazelab.agents.soap import Soap
+from gazelab.agents.trainer import Trainer
+from gazelab.errors import InputError, SimulationError
+
+SMALL = {
+    "episodes": 200,
+    "sac": {"eyes": 20, "hidden_size": 16, "batch_size": 32, "episodes_per_update": 2},
+}
+
+
+def trained(cores=1, **changes):
+    trainer = Trainer(config.updated(config.updated(TrainSettings(), SMALL), changes), cores)
+    return trainer, list(trainer.rounds())
+
+
+def assert_same(a, b):
+    for name, weights in a.policy().networks.items():
+        assert_array_equal(weights, b.policy().networks[name])
+
+
+@pytest.mark.parametrize("learner", ["fast", "paper"])
+def test_a_checkpoint_goes_on_exactly_on_any_number_of_cores(tmp_path, learner):
+    whole, _ = trained(learner=learner)
+    assert isinstance(whole.learner, SAC)
+    first, rows = Trainer(whole.settings, 3), []
+    for row in first.rounds():
+        rows.append(row)
+        if first.round == 7:
+            break
+    checkpoint.save(tmp_path / "c.npz", first, rows)
+    second, stored_rows = checkpoint.load(tmp_path / "c.npz")
+    assert stored_rows == rows
+    list(second.rounds())
+    assert_same(whole, second)
+
+
+@pytest.mark.parametrize("learner", ["fast", "paper"])
+def test_a_users_cost_is_optimized(tmp_path, learner):
+    def mean_step(sign):
+        (tmp_path / "c.py").write_text(
+            f"def step(s): return {sign} * (s.command[-1, 0] - s.command[0, 0])"
+        )
+        term = {"function": "step", "weight": 1.0, "file": tmp_path / "c.py"}
+        weights = dict.fromkeys(["accuracy", "duration", "energy", "tension"], 0)
+        trainer, _ = trained(learner=learner, episodes=400, costs={"step": term}, weights=weights)
+        return trainer.policy()(trainer.replay[:, :13].numpy())[:, 0].mean()
+
+    assert mean_step(-1) > mean_step(1) + 0.2
+
+
+def test_a_short_training_learns_to_aim():
+    _, rows = trained(
+        episodes=4000,
+        sac={"eyes": 100, "hidden_size": 64, "batch_size": 128, "episodes_per_update": 6},
+    )
+    assert rows[-1]["error_deg"] < 1.5 < 10 < rows[0]["error_deg"]
+
+
+def test_the_numpy_policy_is_the_torch_actor():
+    policy = load_policy()
+    trainer, seen = (
+        Trainer(policy.settings, 1, policy.networks),
+        np.random.default_rng(0).normal(size=(5, 13)),
+    )
+    (mean, std), _ = trainer.learner.policy.actor(torch.tensor(seen).float())
+    assert_allclose(policy(seen), mean.tanh().detach(), atol=1e-4)
+    drawn = np.arctanh(policy.explore(np.tile(0 * seen[:1], (4000, 1)), np.random.default_rng(0)))
+    std = trainer.learner.policy.actor(torch.zeros(1, 13))[0][1]
+    assert_allclose(drawn.std(axis=0), std[0].detach(), rtol=0.1)
+
+
+def test_the_fast_critics_estimate_the_true_reward():
+    policy = load_policy()
+    trainer = Trainer(policy.settings, 1, policy.networks)
+    for _ in range(3):
+        episodes = trainer.practice.perform(trainer.practice.draw_goals(), policy)
+    columns = episodes.observation, episodes.action, trainer.learner.experience(episodes)[:, :6]
+    estimate = -trainer.learner.expected_cost(*(torch.tensor(c).float() for c in columns)).detach()
+    assert np.median(np.abs(estimate.numpy() - episodes.reward)) < 0.05 * episodes.reward.std()
+
+
+def test_soap_solves_an_ill_conditioned_regression_that_adam_cannot():
+    def final_loss(optimizer_type):
+        torch.manual_seed(0)
+        mixing = torch.linalg.qr(torch.randn(8, 8))[0] * torch.logspace(0, -3, 8)
+        source, layer = torch.randn(256, 8), torch.nn.Linear(8, 1)
+        x, y = source @ mixing.T, source[:, 3:4] * 0.05
+        optimizer = optimizer_type(layer.parameters(), lr=0.0)
+        for step in range(300):
+            optimizer.param_groups[0]["lr"] = 0.02 * (1 - step / 300)
+            optimizer.zero_grad()
+            (loss := (layer(x) - y).square().mean()).backward()
+            optimizer.step()
+        return loss.item()
+
+    assert final_loss(Soap) < 0.1 * final_loss(torch.optim.Adam)
+
+
+def test_training_starts_from_a_policy_on_another_plant():
+    settings = config.updated(TrainSettings(start_from=SHIPPED), {"eye": {"weaken": {"LR": 0.3}}})
+    start = Trainer(settings).policy()
+    assert start.plant != load_policy().plant
+    assert_array_equal(
+        start.networks["critic.layers.0.weight"], load_policy().networks["critic.layers.0.weight"]
+    )
+    with pytest.raises(InputError, match="learner = fast"):
+        Trainer(config.updated(settings, {"learner": "paper"}))
+
+
+def test_a_missing_device_and_diverged_learning_are_errors():
+    with pytest.raises(InputError, match="device 'cuda:99'"):
+        trained(device="cuda:99")
+    with pytest.raises(SimulationError, match="Learning diverged"):
+        trained(weights={"accuracy": 1e300})
