@@ -50,6 +50,16 @@ def renderer(model: "mujoco.MjModel", width: int, height: int) -> "mujoco.Render
         ) from error
 
 
+def check() -> str:
+    """Make sure that rendering works, before a long run depends on it. Returns GL's renderer."""
+    import mujoco
+
+    with renderer(mujoco.MjModel.from_xml_string("<mujoco/>"), 64, 64):
+        from OpenGL import GL
+
+        return GL.glGetString(GL.GL_RENDERER).decode()
+
+
 def _library(name: str) -> ctypes.CDLL | None:
     try:
         return ctypes.CDLL(name)

@@ -1,0 +1,49 @@
+import re
+
+import pytest
+
+from gazelab import config
+from gazelab.agents.settings import TrainSettings
+from gazelab.errors import InputError
+
+
+def load(tmp_path, text):
+    (tmp_path / "c.toml").write_bytes(text.encode())
+    return config.load(TrainSettings, tmp_path / "c.toml")
+
+
+def test_dumped_settings_load_back_from_any_folder(tmp_path):
+    settings = load(
+        tmp_path, '\ufeffseed = 4\r\n[eye]\r\nmjcf = "mine.xml"\r\npulley_mm.LR = [-9, -12, 0]'
+    )
+    assert settings.eye.mjcf == tmp_path / "mine.xml"
+    assert settings.weights == TrainSettings().weights
+    (tmp_path / "elsewhere").mkdir()
+    assert load(tmp_path / "elsewhere", config.dumps(settings, "train")) == settings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[weights]\nduraton = 2", "nearest valid one is 'weights.duration'"),
+        ("energy = 2", "nearest valid one is 'weights.energy'"),
+        ("Episodes = 2", "nearest valid one is 'episodes'"),
+        ("weights.energy = nan", "finite number"),
+        ("episodes = 0", "greater than or equal to 1"),
+        ("learner = 'slow'", "'fast' or 'paper'"),
+        ("eye.weaken.XX = 0.5", "'LR', 'MR'"),
+        ("scaling.end_ms = 200", "trial_ms"),
+        ("version = 2", "Upgrade gazelab"),
+        ("seed = 1,5", "line 1"),
+        ("#" * 2**20 + "\n", "limit"),
+    ],
+    ids=range(11),
+)
+def test_a_bad_file_gets_one_message_that_names_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        load(tmp_path, text)
+
+
+def test_an_unknown_preset_lists_the_known_ones():
+    with pytest.raises(InputError, match="duration-10"):
+        config.load(TrainSettings, "duration-11")
