@@ -58,5 +58,11 @@ def parse(
         ],
     )
     rules = (tyro.conf.DisallowNone, tyro.conf.AvoidSubcommands)
-    parsed = tyro.cli(both, args=argv, prog=f"gazelab {command}", description=description, config=rules)
+    parsed = tyro.cli(
+        both, args=argv, prog=f"gazelab {command}", description=description, config=rules
+    )
     return config.checked(parsed.settings), parsed.flags
+
+
+def announce(summary: dict[str, Any], out: Path) -> None:
+    print(f"{summary['verdict']}\nReport: {out / 'report.html'}")

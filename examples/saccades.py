@@ -1,0 +1,28 @@
+"""Make saccades with the shipped policy, on a healthy eye and on one with a weak lateral rectus."""
+
+import dataclasses
+
+import numpy as np
+
+from gazelab.agents.policy import load_policy
+from gazelab.analysis import listing, main_sequence
+from gazelab.envs.saccade import goals, trial
+from gazelab.models.eye.settings import EyeSettings
+
+policy = load_policy()  # or load_policy("runs/train-1")
+random = np.random.default_rng(0)
+targets = goals.chained_targets(random, 100)  # (100, 2): azimuth and elevation, in radians
+
+for name, eye in {"healthy": EyeSettings(), "weak LR": EyeSettings(weaken={"LR": 0.3})}.items():
+    task = dataclasses.replace(policy.settings, eye=eye)
+    saccades = trial.joined(trial.visit(policy, task, targets, random))
+    table = saccades.table  # the columns of saccades.csv
+    fit = main_sequence.fit(
+        table["amplitude_deg"], table["duration_ms"], table["peak_velocity_deg_s"]
+    )
+    plane = listing.fit_plane(saccades.quat[:, -1])
+    print(
+        f"{name}: error {table['error_deg'].mean():.2f}°, "
+        f"duration {fit.c1_ms_deg:.1f} A + {fit.c2_ms:.0f} ms, "
+        f"Listing's plane {plane.fitted_sd_deg:.2f}° thick"
+    )

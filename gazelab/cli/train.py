@@ -1,0 +1,58 @@
+"""`gazelab train`."""
+
+import argparse
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from gazelab import config, runs
+from gazelab.agents.settings import TrainSettings
+from gazelab.cli import flags
+from gazelab.errors import InputError
+
+DESCRIPTION = """Teach the tendon eye to make saccades, with soft actor-critic.
+
+Example: gazelab train --episodes 100000 --weights.duration 10 --out runs/hasty
+"""
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainFlags(flags.RunFlags):
+    """Where the run is written."""
+
+    resume: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    """Go on with the run in --out, with its own settings. By default, the newest unfinished one."""
+    cores: int | None = None
+    """How many cores to use. By default, all. The result is the same."""
+
+
+def main(argv: Sequence[str]) -> None:
+    early = argparse.ArgumentParser("gazelab train", add_help=False, allow_abbrev=False)
+    early.add_argument("--resume", action="store_true")
+    early.add_argument("--out", type=Path)
+    known = early.parse_known_args(argv)[0]
+    out, stored = known.out, None
+    if known.resume:
+        out = out or _newest_unfinished()
+        if runs.command_of(out) == "train":
+            stored = config.load(TrainSettings, out / "config.toml")
+    settings, given = flags.parse("train", DESCRIPTION, argv, TrainSettings, TrainFlags, stored)
+    if given.cores is not None and given.cores < 1:
+        raise InputError(f"--cores must be 1 or more, not {given.cores}.")
+
+    from gazelab.experiments.train.run import run
+
+    out = out or given.folder("train")
+    summary = run(settings, out, overwrite=given.overwrite, resume=given.resume, cores=given.cores)
+    flags.announce(summary, out)
+
+
+def _newest_unfinished() -> Path:
+    configs = sorted(runs.DEFAULT_PARENT.glob("*/config.toml"), key=lambda p: -p.stat().st_mtime)
+    for folder in (path.parent for path in configs):
+        if not runs.is_finished(folder) and runs.command_of(folder) == "train":
+            return folder
+    raise InputError(f"{runs.DEFAULT_PARENT}/ holds no unfinished training. Name one with --out.")

@@ -1,0 +1,53 @@
+"""Both halves of gazelab with their defaults, each filmed, under one report."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from gazelab import gl, runs
+from gazelab.config import Seed
+from gazelab.experiments.evaluate.settings import EvaluateSettings
+from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.reporting.settings import FilmSettings
+
+FILM = FilmSettings(width=800, height=450, fps=20)
+
+
+@dataclasses.dataclass(frozen=True)
+class DemoSettings:
+    seed: Seed = 0
+
+
+def run(settings: DemoSettings, out: Path, *, overwrite: bool = False) -> dict[str, Any]:
+    """Write a run of each half under `out`, and a report that holds both videos."""
+    from gazelab.experiments.evaluate.run import run as evaluate
+    from gazelab.experiments.stabilize.run import run as stabilize
+    from gazelab.reporting.page import Section, write_report
+
+    gl.check()
+    with runs.start(out, "demo", settings, overwrite=overwrite) as folder:
+        eye, head = out / "saccades", out / "stabilization"
+        common: dict[str, Any] = {"seed": settings.seed, "video": True, "film": FILM}
+        # This run's own check has passed, so what its folders hold may be replaced.
+        saccades = evaluate(EvaluateSettings(film_count=5, **common), eye, overwrite=True)
+        steadied = stabilize(StabilizeSettings(**common), head, overwrite=True)
+        verdict = f"{saccades['verdict']} {steadied['verdict']}"
+        sections = [
+            Section(
+                "An eye that has learned to make saccades",
+                "Six elastic tendons, coloured by tension, get open-loop pulse-step commands from "
+                "a policy that was rewarded for accuracy, haste, low energy and low tension. "
+                "More in saccades/report.html.",
+                eye / "figures" / "main-sequence.svg",
+                video=eye / "video.mp4",
+            ),
+            Section(
+                "A head that learns to steady its camera",
+                "An iCub head on a rocking platform senses everything 100 ms late, and learns "
+                "from scratch. More in stabilization/report.html.",
+                head / "figures" / "time-course.svg",
+                video=head / "video.mp4",
+            ),
+        ]
+        write_report(folder, "gazelab", verdict, sections)
+        return folder.finish({"verdict": verdict, "saccades": saccades, "stabilization": steadied})

@@ -1,0 +1,1 @@
+"""`gazelab evaluate`."""

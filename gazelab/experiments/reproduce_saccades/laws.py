@@ -1,0 +1,130 @@
+"""Fig. 4 to 9: the laws that one trained eye shows."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gazelab import rotations
+from gazelab.agents.policy import Policy, load_policy
+from gazelab.analysis import coordination, listing
+from gazelab.envs.saccade import trial
+from gazelab.experiments.reproduce_saccades.findings import mean_sd
+from gazelab.experiments.saccade_laws import AMPLITUDES_DEG, Battery
+from gazelab.reporting import coordination_figures, saccade_figures, torsion_figures
+from gazelab.reporting.page import Section
+
+COMMAND_GOALS_DEG = (-30, -20, -10, 10, 20, 30)
+PLANE_STEPS, PLANE_EYES = 10, 50
+
+
+def law_sections(policy: Policy, battery: Battery) -> list[Section]:
+    """The figures of one policy's battery."""
+    chains = {name: getattr(battery, name) for name in ("random", "horizontal", "vertical")}
+    oblique, horizontal = battery.oblique.table, rightward(policy, COMMAND_GOALS_DEG)
+    goals = np.column_stack([oblique["goal_azimuth_deg"], oblique["goal_elevation_deg"]])
+    correlations = {k: coordination.antagonist_correlations(m.command) for k, m in chains.items()}
+    profiles = np.degrees(rightward(policy, AMPLITUDES_DEG).speed)
+    return [
+        Section(
+            "Fig. 4: the main sequence",
+            "500 random, 100 horizontal and 100 vertical chained saccades, and the fits of Eq. 1.",
+            saccade_figures.main_sequence_figure({k: m.table for k, m in chains.items()}),
+        ),
+        Section(
+            "Skewness",
+            "Rightward saccades of 5°, 15° and 30°, and the time to peak of the 500 random ones.",
+            saccade_figures.profiles_figure({"model": (profiles, battery.random.table)}),
+        ),
+        Section(
+            "Fig. 5: cross-coupling",
+            "From the origin to four azimuths, at elevations of -30° to 30°. A straight saccade's "
+            "horizontal share of the angular velocity is the cosine of its direction.",
+            coordination_figures.cross_coupling_figure(battery.oblique.quat, goals),
+        ),
+        Section(
+            "Fig. 6: pulse-step commands",
+            "LR (dashed) and MR (solid), in horizontal saccades from the origin. The antagonist "
+            "goes slack during the pulse.",
+            coordination_figures.commands_figure(
+                horizontal.command, horizontal.tension, np.array(COMMAND_GOALS_DEG)
+            ),
+        ),
+        Section(
+            "Fig. 7: antagonism",
+            "Pearson's r between the two commands of a pair, over each trial's 400 ms.",
+            coordination_figures.antagonism_figure(correlations),
+        ),
+        Section(
+            "Fig. 8: Donders' law",
+            "100 paths from the origin, through three random targets, to (10°, -10°). Six are drawn.",
+            torsion_figures.donders_figure(np.concatenate([s.quat for s in battery.paths], axis=1)),
+        ),
+        Section(
+            "The half-angle rule",
+            "The axis of each random saccade at its peak speed, relative to Listing's plane.",
+            torsion_figures.half_angle_figure(
+                *listing.axis_tilt(*coordination.at_peak(battery.random.quat))
+            ),
+        ),
+    ]
+
+
+def rightward(policy: Policy, azimuths_deg: Sequence[float]) -> trial.Measured:
+    """Horizontal saccades from rest."""
+    targets = np.radians([(azimuth, 0) for azimuth in azimuths_deg])
+    random = np.random.default_rng(0)
+    return trial.joined(trial.visit(policy, policy.settings, targets, random, from_origin=True))
+
+
+def stages(folder: Path) -> dict[str, Policy]:
+    """A training's snapshots and its final policy, by how many episodes they had."""
+    policies = [*map(load_policy, folder.glob("snapshots/*.npz")), load_policy(folder)]
+    return {f"{p.episodes:,} episodes": p for p in sorted(policies, key=lambda p: p.episodes)}
+
+
+def plane_section(
+    runs: Sequence[Mapping[str, Policy]], seed: int
+) -> tuple[Section, list[dict[str, float]]]:
+    """Fig. 9 for each run's stages, and each run's torsion SDs at its first and last stage."""
+    ends = [{name: _wander(policy, seed) for name, policy in run.items()} for run in runs]
+    planes = [{name: listing.fit_plane(quat) for name, (quat, _) in run.items()} for run in ends]
+    rows: list[dict[str, Any]] = [
+        {
+            "After": name,
+            "Raw SD of torsion, °": mean_sd([run[name].raw_sd_deg for run in planes]),
+            "SD about the fitted plane, °": mean_sd([run[name].fitted_sd_deg for run in planes]),
+            "Mean error, °": mean_sd([run[name][1] for run in ends]),
+        }
+        for name in runs[0]
+    ]
+    reach = next(iter(runs[0].values())).settings.gaze_range_deg
+    text = (
+        f"Orientations after 500 saccades to random targets within ±{reach:g}°, in chains of "
+        f"{PLANE_STEPS}. An untrained eye takes exploratory actions, since its mean ones are near "
+        "zero. The paper's raw SD falls from 3.78° to 2.58°; people's plane is about 1° thick."
+    )
+    figure = torsion_figures.listing_figure({name: quat for name, (quat, _) in ends[0].items()})
+    figures = [
+        {
+            f"{when}_{kind}_sd_deg": getattr(plane, f"{kind}_sd_deg")
+            for when, plane in (("first", run[0]), ("last", run[-1]))
+            for kind in ("raw", "fitted")
+        }
+        for run in (list(p.values()) for p in planes)
+    ]
+    return Section("Fig. 9: Listing's plane", text, figure, rows), figures
+
+
+def _wander(policy: Policy, seed: int) -> tuple[np.ndarray, float]:
+    """Final orientations (500, 4) of saccades over the policy's whole range, and the mean error."""
+    random = np.random.default_rng([seed, 2**32 + 2])
+    reach = np.radians(policy.settings.gaze_range_deg)
+    paths = random.uniform(-reach, reach, (PLANE_STEPS, PLANE_EYES, 2))
+    act = policy if policy.episodes else lambda seen: policy.explore(seen, random)
+    measured = trial.joined(trial.follow(act, policy.settings, paths, random))
+    quat = measured.quat[:, trial.LATE_MS]
+    # An untrained eye can roll right round, where torsion has no meaning.
+    in_orbit = rotations.separation(rotations.gaze_angles(quat), (0, 0)) < np.radians(70)
+    return quat[in_orbit], float(measured.table["error_deg"].mean())

@@ -1,0 +1,67 @@
+"""What Teixeira, Van Opstal and Bernardino found, and how each finding is tested here."""
+
+from collections.abc import Callable
+from operator import itemgetter
+
+import numpy as np
+
+from gazelab.experiments.reproduce_saccades.findings import Figures, Finding
+
+DURATION, PEAK = itemgetter("duration_15deg_ms"), itemgetter("peak_15deg_deg_s")
+
+
+def _ratio(over: str, under: str) -> Callable[[Figures], float]:
+    return lambda figures: figures[over] / figures[under]
+
+
+def _effect(
+    source: str,
+    variant: str,
+    claim: str,
+    measure: tuple[str, Callable[[Figures], float]],
+    change: str,
+    against: str = "reference",
+    otherwise: str = "",
+) -> Finding:
+    """A variant's figure goes `up`, goes `down`, or stays the `same` within 10%."""
+    low, high = {"up": (1, np.inf), "down": (-np.inf, 1), "same": (0.9, 1.1)}[change]
+    name = f"{measure[0]}, {variant} / {'default' if against == 'reference' else against}"
+    return Finding(
+        source, claim, name, variant, measure[1], low, high, against, otherwise=otherwise
+    )
+
+
+_DURATION, _PEAK = ("duration at 15°", DURATION), ("peak speed at 15°", PEAK)
+_PRODUCT = ("c3", itemgetter("c3"))
+_THICKNESS = ("SD about the plane", itemgetter("listing_fitted_sd_deg"))
+_TIME_TO_PEAK = ("time to peak / duration at 15°", itemgetter("time_to_peak_share_15deg"))
+_SATURATION = _ratio("peak_30deg_deg_s", "peak_5deg_deg_s")
+
+FINDINGS = (
+    Finding("Fig. 4a", "duration grows with amplitude", "c1, ms/°", "default", itemgetter("c1_ms_deg"), low=1, human="2.2 to 2.7"),
+    Finding("Fig. 4b", "peak × duration is proportional to amplitude", "R²", "default", itemgetter("r2_product"), low=0.9),
+    Finding("Fig. 4c", "peak speed saturates", "peak at 30° / at 5° (linear: 6)", "default", _SATURATION, high=3, human="2.1"),
+    Finding("Fig. 4c", "vertical saccades are fastest", "vertical / horizontal peak speed", "default", itemgetter("vertical_over_horizontal_peak"), low=1, human="not faster", otherwise="@VERT@"),
+    Finding("Fig. 5", "oblique saccades are cross-coupled", "R² against the cosine", "default", itemgetter("cross_coupling_r2"), low=0.95, human="nearly straight"),
+    Finding("Fig. 6, 7", "pairs act as antagonists", "weakest pair's median r in its own direction", "default", lambda f: max(f[f"correlation_{pair}"] for pair in ("lr_mr", "sr_ir", "so_io")), high=-0.5, human="reciprocal"),
+    Finding("Fig. 8", "Donders' law, to 0.92°", "torsion SD at one target, °", "default", itemgetter("donders_sd_deg"), high=0.92),
+    Finding("Fig. 9", "orientations lie in a plane, to 2.58°", "SD about the fitted plane, whole range, °", "plane", itemgetter("last_fitted_sd_deg"), high=2.58, human="about 1"),
+    Finding("Fig. 9", "the plane thins with training", "fitted SD, trained / untrained", "stages", _ratio("last_fitted_sd_deg", "first_fitted_sd_deg"), high=1),
+    Finding("Fig. 9", "torsion stays near zero, to 2.58°", "raw SD, whole range, °", "plane", itemgetter("last_raw_sd_deg"), high=2.58, otherwise="@RAW@"),
+    Finding("II-A", "profiles skew more with amplitude", "time to peak / duration, at 30° / at 5°", "default", _ratio("time_to_peak_share_30deg", "time_to_peak_share_5deg"), high=1, human="0.45 up to 10°, 0.20 from 50°", otherwise="@SKEW@"),
+    Finding("Beyond the paper", "the half-angle rule", "axis tilt / eccentricity", "default", itemgetter("half_angle_slope"), 0.36, 0.64, human="0.50 ± 0.07"),
+    _effect("Fig. 10a", "duration-10", "a higher λ_D shortens saccades", _DURATION, "down"),
+    _effect("Fig. 10b", "duration-10", "and leaves peak × duration", _PRODUCT, "same"),
+    _effect("Fig. 10c", "duration-10", "and raises peak speed", _PEAK, "up"),
+    _effect("IV-E", "energy-high", "a higher λ_E lengthens saccades", _DURATION, "up"),
+    _effect("IV-E", "energy-high", "and lowers peak speed", _PEAK, "down"),
+    Finding("IV-E", "with λ_E = 0 all durations are the same", "duration at 30° / at 5°", "energy-zero", _ratio("duration_30deg_ms", "duration_5deg_ms"), 0.8, 1.25),
+    Finding("IV-E", "and peak speed does not saturate", "peak at 30° / at 5° (linear: 6)", "energy-zero", _SATURATION, low=4.8),
+    _effect("IV-E", "tension-high", "a higher λ_F leaves the main sequence", _PEAK, "same"),
+    _effect("IV-E", "tension-high", "and thins Listing's plane", _THICKNESS, "down"),
+    _effect("Fig. 11a", "multiplicative-noise", "multiplicative noise lengthens saccades", _DURATION, "up"),
+    _effect("Fig. 11b", "multiplicative-noise", "and lowers peak speed", _PEAK, "down"),
+    _effect("Fig. 11c", "multiplicative-noise", "and skews the profile", _TIME_TO_PEAK, "down"),
+    _effect("Fig. 12a", "additive-noise", "with λ_D = 0, additive noise shortens saccades", _DURATION, "down", "duration-zero", "@ADD@"),
+    _effect("Fig. 12b", "additive-noise", "and raises peak speed", _PEAK, "up", "duration-zero"),
+)  # fmt: skip

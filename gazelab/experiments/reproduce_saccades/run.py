@@ -1,0 +1,96 @@
+"""Trains what the saccade paper's results need, and reports each beside the paper's."""
+
+from pathlib import Path
+from typing import Any
+
+from gazelab import config, files, runs
+from gazelab.agents.policy import load_policy
+from gazelab.experiments import saccade_laws, saccade_targets
+from gazelab.experiments.reproduce_saccades import laws, paper, trainings, variants
+from gazelab.experiments.reproduce_saccades.findings import Figures
+from gazelab.experiments.reproduce_saccades.settings import ReproduceSettings
+from gazelab.reporting.page import Section, write_report
+
+COMMAND = "reproduce saccades"
+
+
+def run(
+    settings: ReproduceSettings, out: Path, *, overwrite: bool = False, workers: int | None = None
+) -> dict[str, Any]:
+    """Write the report and return the summary. Trainings are kept in out/trainings, and reused."""
+    settings = config.checked(settings)
+    repeated = runs.is_finished(out) and runs.command_of(out) == COMMAND and not overwrite
+    if repeated and config.load(ReproduceSettings, out / "config.toml") == settings:
+        return runs.read_summary(out)
+    with runs.start(out, COMMAND, settings, overwrite=overwrite) as folder:
+        plan = {} if settings.quick else trainings.plan(settings, out / "trainings")
+        trainings.complete(plan, workers)
+        return folder.finish(_report(folder, settings, plan))
+
+
+def _report(folder: runs.Run, settings: ReproduceSettings, plan: trainings.Plan) -> dict[str, Any]:
+    shipped = load_policy()
+    battery = saccade_laws.run_battery(shipped, shipped.settings, settings.seed)
+    columns: dict[str, Figures] = {"Shipped": saccade_laws.battery_figures(battery)}
+    columns |= {f"Seed {t.settings.seed}": t.figures for t in plan.get("default", [])}
+    results: dict[str, list[Any]] = {k: [t.figures for t in group] for k, group in plan.items()}
+    results.setdefault("default", [columns["Shipped"]])
+
+    wide = [laws.stages(t.folder) for t in plan.get("wide-range", [])]
+    plane, results["plane"] = laws.plane_section(wide or [{"training": shipped}], settings.seed)
+    if wide:
+        results["stages"] = results["plane"]
+    tested = [(f, f.row(results)) for f in paper.FINDINGS if f.training in results]
+    findings = [row for _, row in tested]
+    reasons = [f"{row['Paper']}. {f.otherwise}" for f, row in tested if not row["Reproduced"]]
+    scorecard = saccade_targets.scorecard(columns)
+    verdict = (
+        f"{sum(row['Reproduced'] for row in findings)} of {len(findings)} findings are reproduced"
+        f"{' by the shipped policy; those that need training were skipped' * settings.quick}. "
+        f"{saccade_targets.tally(scorecard)}"
+    )
+    sections = [
+        Section(
+            "The paper's findings",
+            "Ours is the mean ± SD over seeds. Every seed must pass.",
+            rows=findings,
+        ),
+        *([Section("Not reproduced, and why", "\n\n".join(reasons))] if reasons else []),
+        Section(
+            "Targets",
+            saccade_laws.caveats(shipped.settings, columns["Shipped"]["share_at_bound"])
+            + "\n\nThe figures up to Fig. 8 show the shipped policy.",
+            rows=scorecard,
+        ),
+        *laws.law_sections(shipped, battery),
+        plane,
+    ]
+    if plan:
+        sections += variants.variant_sections(plan, settings.seed)
+        budgets = {f"{t.settings.episodes:,} episodes": t.figures for t in plan["paper"]}
+        text = "Scalar critics on the same reward, with the same targets. The paper used 2,000,000 episodes."
+        sections.append(
+            Section("The paper's learner", text, rows=saccade_targets.scorecard(budgets))
+        )
+    write_report(
+        folder, "Saccades: Teixeira, Van Opstal and Bernardino, reproduced", verdict, sections
+    )
+    table = [
+        {
+            "training": name,
+            "seed": t.settings.seed,
+            **{k: v for k, v in t.figures.items() if isinstance(v, int | float) and k != "version"},
+        }
+        for name, group in plan.items()
+        for t in group
+    ]
+    files.write_table(
+        folder.path / "results.csv",
+        [{"training": "shipped", "seed": shipped.settings.seed, **columns["Shipped"]}, *table],
+    )
+    return {
+        "verdict": verdict,
+        "shipped": columns["Shipped"],
+        "findings": findings,
+        "targets": scorecard,
+    }

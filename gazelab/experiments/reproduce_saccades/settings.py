@@ -1,0 +1,22 @@
+"""Settings of `gazelab reproduce saccades`."""
+
+import dataclasses
+
+from gazelab.config import Count, Seed
+
+
+@dataclasses.dataclass(frozen=True)
+class ReproduceSettings:
+    """How thoroughly the experiments are run."""
+
+    quick: bool = False
+    """Use the shipped policy, and skip what needs training."""
+    seed: Seed = 0
+    """The first seed."""
+    seeds: Count = 3
+    episodes: Count = 100_000
+    """For the default eye."""
+    variant_episodes: Count = 50_000
+    """For each variant, and for the default eye that it is compared with."""
+    paper_episodes: tuple[Count, ...] = (100_000, 400_000)
+    """The budgets that the paper's learner is trained with, on the first seed."""

@@ -1,0 +1,132 @@
+"""Train a policy in a run folder, with checkpoints, and score it on unseen targets."""
+
+import contextlib
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tensorboard.summary import Writer
+from tqdm import tqdm
+
+from gazelab import config, files, runs
+from gazelab.agents import checkpoint
+from gazelab.agents.settings import TrainSettings
+from gazelab.agents.trainer import Trainer
+from gazelab.errors import InputError
+from gazelab.experiments.train.report import report
+
+CHECKPOINT_EVERY_S = 10.0
+SNAPSHOT_PERCENTS = (0, 5, 25)
+"""When the policy is kept during training, to see the laws emerge."""
+
+
+def run(
+    settings: TrainSettings,
+    out: Path,
+    *,
+    overwrite: bool = False,
+    resume: bool = False,
+    cores: int | None = None,
+) -> dict[str, Any]:
+    """Train, and return the run's summary.
+
+    With `resume`, an unfinished run in `out` goes on from its checkpoint, a finished one is left
+    as it is, and an empty folder starts afresh. `cores` changes the speed, never the result.
+    """
+    settings = config.checked(settings)
+    if resume and overwrite:
+        raise InputError("--resume keeps the run and --overwrite discards it. Choose one.")
+    if resume and runs.command_of(out) == "train":
+        _check_same(settings, out)
+        if runs.is_finished(out):
+            return runs.read_summary(out)
+    progress: checkpoint.Progress = []
+    if resume and (out / "checkpoint.npz").exists():
+        trainer, progress = checkpoint.load(out / "checkpoint.npz", cores)
+    else:
+        trainer = Trainer(settings, cores)
+    with runs.start(out, "train", settings, overwrite=overwrite, resume=resume) as folder:
+        _train(trainer, progress, out)
+        policy = trainer.policy()
+        policy.save(out / "policy.npz")
+        return folder.finish(report(folder, policy, progress))
+
+
+def _train(trainer: Trainer, progress: checkpoint.Progress, out: Path) -> None:
+    def keep() -> None:
+        checkpoint.save(out / "checkpoint.npz", trainer, progress)
+        files.write_table(out / "progress.csv", progress)
+
+    def snapshot() -> None:
+        for percent in SNAPSHOT_PERCENTS:
+            if trainer.round == trainer.total_rounds * percent // 100:
+                trainer.policy().save(out / "snapshots" / f"{percent}-percent.npz")
+
+    total, earlier_s = trainer.total_rounds * trainer.settings.sac.eyes, 0.0
+    if progress:
+        earlier_s = progress[-1]["elapsed_s"]
+    began = time.monotonic()
+    due = began + CHECKPOINT_EVERY_S
+    with (
+        _stop_requests() as stop,
+        _tensorboard(out / "tensorboard", progress) as board,
+        tqdm(total=total, initial=trainer.episodes, unit=" saccades", disable=None) as bar,
+    ):
+        snapshot()
+        for row in trainer.rounds():
+            now = time.monotonic()
+            progress.append({**row, "elapsed_s": earlier_s + now - began})
+            _log(board, row)
+            bar.set_postfix_str(f"error {row['error_deg']:.2f}° while exploring", refresh=False)
+            bar.update(trainer.episodes - bar.n)
+            snapshot()
+            if stop.is_set():
+                keep()
+                raise KeyboardInterrupt(f"Go on with: gazelab train --resume --out {out}")
+            if now > due:
+                keep()
+                # A long run's replay is large: spend at most a twentieth of the time saving it.
+                due = time.monotonic() + max(CHECKPOINT_EVERY_S, 20 * (time.monotonic() - now))
+        keep()
+
+
+def _check_same(settings: TrainSettings, out: Path) -> None:
+    stored = config.to_dict(config.load(TrainSettings, out / "config.toml"))
+    asked = config.to_dict(settings)
+    if changed := sorted(k for k in stored.keys() | asked.keys() if stored.get(k) != asked.get(k)):
+        raise InputError(
+            f"{out} was started with another {', '.join(changed)}, and --resume needs the same. "
+            f"To train on with new settings, use --start-from {out} and another --out."
+        )
+
+
+@contextlib.contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """An event that SIGINT and SIGTERM set, so that training stops between rounds."""
+    stop = threading.Event()
+    with contextlib.ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                restore.callback(
+                    signal.signal, number, signal.signal(number, lambda *_: stop.set())
+                )
+        yield stop
+
+
+@contextlib.contextmanager
+def _tensorboard(folder: Path, progress: checkpoint.Progress) -> Iterator[Writer]:
+    """A log that holds the rounds so far, and none that were lost since the last checkpoint."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with contextlib.closing(Writer(str(folder))) as board:
+        for row in progress:
+            _log(board, row)
+        yield board
+
+
+def _log(board: Writer, row: dict[str, float]) -> None:
+    for name in row.keys() - {"episodes", "elapsed_s"}:
+        board.add_scalar(name, row[name], int(row["episodes"]))

@@ -1,0 +1,143 @@
+import dataclasses
+import json
+import subprocess
+import sys
+
+import h5py
+import imageio.v2 as imageio
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from gazelab import config, rotations
+from gazelab.agents.policy import load_policy
+from gazelab.agents.settings import TrainSettings
+from gazelab.cli.main import main
+from gazelab.experiments import saccade_targets
+
+SMALL_FILM = ["--film.width", "201", "--film.height", "120", "--film.speed", "1", "--film-count", "2"]
+
+
+@pytest.fixture
+def targets(tmp_path):
+    (tmp_path / "t.csv").write_text("azimuth_deg,elevation_deg\n10,0\n-5,12\n20,-20\n")
+    return str(tmp_path / "t.csv")
+
+
+def evaluate(out, *flags):
+    assert main(["evaluate", "--out", str(out), *map(str, flags)]) == 0
+    return pd.read_csv(out / "saccades.csv")
+
+
+def test_the_table_follows_from_the_traces(tmp_path, targets):
+    table = evaluate(tmp_path, "--targets", targets)
+    with h5py.File(tmp_path / "traces.h5") as file:
+        quat = file["quat"][:]
+        assert file["command"].shape == file["tension_n"].shape == (3, 401, 6)
+        assert file["time_s"][-1] == pytest.approx(0.4)
+    gaze = np.degrees(rotations.gaze_angles(quat))
+    assert_allclose(gaze[:, -1], [[10, 0], [-5, 12], [20, -20]], atol=0.6)
+    assert_allclose(gaze[:, 0], [[0, 0], *gaze[:-1, -1]], atol=0.06)
+    speed = np.degrees(np.linalg.norm(rotations.angular_velocity(quat, 0.001), axis=-1))
+    assert_allclose(table["peak_velocity_deg_s"], speed.max(axis=1), rtol=1e-6)
+    assert_allclose(table["amplitude_deg"], [10, 19.1, 40.2], atol=0.5)
+
+
+def test_from_origin_repeats_and_its_config_repeats_the_run(tmp_path, targets):
+    (tmp_path / "noisy.toml").write_text("noise.multiplicative = 0.2")
+    flags = [
+        "--targets",
+        targets,
+        "--from-origin",
+        "--repeats",
+        2,
+        "--config",
+        tmp_path / "noisy.toml",
+    ]
+    table = evaluate(tmp_path / "a", *flags)
+    assert table["target"].tolist() == [1, 2, 3, 1, 2, 3]
+    assert_allclose(table["start_azimuth_deg"], 0, atol=1e-9)
+    assert table["error_deg"].nunique() == 6
+    assert evaluate(tmp_path / "b", "--config", tmp_path / "a" / "config.toml").equals(table)
+
+
+def test_another_plant_is_named(tmp_path, targets, capsys):
+    (tmp_path / "eye.toml").write_text("eye.damping_nms_rad = 0.002")
+    evaluate(tmp_path / "run", "--targets", targets, "--config", tmp_path / "eye.toml")
+    assert "another plant: this one differs in damping_nms_rad" in capsys.readouterr().out
+
+
+def test_an_unreachable_target_is_refused_by_row_and_nothing_is_written(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("azimuth_deg,elevation_deg\n10,0\n80,0\n")
+    assert (
+        main(["evaluate", "--targets", str(tmp_path / "t.csv"), "--out", str(tmp_path / "run")])
+        == 2
+    )
+    assert "row 2 (line 3)" in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_policy_file_cannot_run_code(tmp_path, targets):
+    (tmp_path / "code.py").write_text("raise SystemExit('ran')")
+    policy = load_policy()
+    term = {"function": "f", "weight": 1, "file": tmp_path / "code.py"}
+    settings = config.updated(policy.settings, {"costs": {"theirs": term}})
+    dataclasses.replace(policy, settings=settings).save(tmp_path / "p.npz")
+    assert "theirs_cost" not in evaluate(
+        tmp_path / "run", "--policy", tmp_path / "p.npz", "--targets", targets
+    )
+
+
+def test_filming_changes_no_result_and_record_leaves_the_run_alone(tmp_path, targets):
+    plain = evaluate(tmp_path / "plain", "--targets", targets)
+    assert evaluate(tmp_path / "filmed", "--targets", targets, "--video", *SMALL_FILM).equals(plain)
+    with imageio.get_reader(tmp_path / "filmed" / "video.mp4") as film:
+        meta = film.get_meta_data()
+        assert (meta["codec"], meta["pix_fmt"][:7], meta["size"]) == ("h264", "yuv420p", (202, 120))
+        assert np.abs(film.get_data(0).astype(int) - film.get_data(4)).max() > 100
+
+    def state():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "plain").rglob("*")}
+
+    before, out = state(), tmp_path / "film"
+    assert (
+        main(
+            [
+                "record",
+                str(tmp_path / "plain"),
+                "--film.format",
+                "gif",
+                *SMALL_FILM,
+                "--out",
+                str(out),
+            ]
+        )
+        == 0
+    )
+    frames = imageio.mimread(out / "video.gif")
+    assert len(frames) == np.ceil((plain["duration_ms"][:2] + 25).sum() * 0.03)
+    assert state() == before
+
+
+def test_evaluating_needs_neither_torch_nor_gl(tmp_path):
+    code = (
+        "import os, sys; os.environ['MUJOCO_GL'] = 'disable'; from gazelab.cli.main import main; "
+        f"assert main(['evaluate', '--count', '3', '--out', r'{tmp_path}']) == 0; "
+        "assert 'torch' not in sys.modules; assert main(['doctor']) == 2"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "apt-get install" in done.stderr
+
+
+def test_the_shipped_policy_is_the_default_training_and_shows_the_laws(tmp_path):
+    policy = load_policy()
+    assert policy.settings == config.load(TrainSettings, "shipped-policy") == TrainSettings()
+    assert main(["reproduce", "saccades", "--quick", "--seed", "7", "--out", str(tmp_path)]) == 0
+    figures = json.loads((tmp_path / "summary.json").read_text())["shipped"]
+    assert figures["mean_error_deg"] < 0.2
+    assert figures["clean_fraction"] >= 0.99
+    assert figures["listing_fitted_sd_deg"] < 1
+    assert all(target.met(figures) for target in saccade_targets.TARGETS if "Median" in target.name)
+    assert "scale is calibrated" in (tmp_path / "report.html").read_text()

@@ -1,0 +1,55 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from gazelab.agents.policy import load_policy
+from gazelab.cli.main import main
+
+SMALL = ["--episodes", "1500", "--seed", "3", "--sac.eyes", "20", "--sac.hidden-size", "16", "--sac.batch-size", "32"]
+OFTEN = (
+    "import sys; from gazelab.experiments.train import run; from gazelab.cli.main import main; "
+    "run.CHECKPOINT_EVERY_S = 0; sys.exit(main())"
+)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    out = tmp_path_factory.mktemp("train")
+    assert main(["train", *SMALL, "--out", str(out)]) == 0
+    return out
+
+
+def test_a_run_holds_what_the_docs_say_and_is_kept(finished, capsys):
+    assert len(pd.read_csv(finished / "progress.csv")) == 75
+    assert list(finished.glob("tensorboard/events.*"))
+    assert json.loads((finished / "summary.json").read_text())["episodes"] == 1500
+    before = (finished / "policy.npz").stat().st_mtime_ns
+    assert main(["train", "--resume", "--out", str(finished)]) == 0
+    assert main(["train", *SMALL, "--out", str(finished)]) == 2
+    assert main(["train", "--resume", "--seed", "4", "--out", str(finished)]) == 2
+    assert "another seed" in capsys.readouterr().err
+    assert (finished / "policy.npz").stat().st_mtime_ns == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_stopped_run_resumes_to_the_same_policy(finished, tmp_path, number):
+    command = [sys.executable, "-c", OFTEN, "train", *SMALL, "--out", str(tmp_path)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while not (tmp_path / "checkpoint.npz").exists():
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(number)
+        assert number == signal.SIGKILL or "--resume" in process.stderr.read()
+    assert not (tmp_path / "policy.npz").exists()
+    assert main(["train", *SMALL, "--out", str(tmp_path)]) == 2
+    assert main(["train", "--resume", "--out", str(tmp_path)]) == 0
+    for name, weights in load_policy(finished).networks.items():
+        assert_array_equal(weights, load_policy(tmp_path).networks[name])
+    ours, theirs = (pd.read_csv(run / "progress.csv")["reward"] for run in (tmp_path, finished))
+    assert_array_equal(ours, theirs)
