@@ -85,6 +85,11 @@ class Drives:
         return self._state[0] + self._offset
 
     @property
+    def uncommanded(self) -> Array:
+        """How far the encoders have found each joint from where its commands would have put it."""
+        return self._offset
+
+    @property
     def velocities(self) -> Array:
         return self._state[1]
 

@@ -42,7 +42,7 @@ class ReflexController(Controller):
         self.target = Sensor("target", 2, (0, 2.2), delays.camera_ms, 1 / head.camera.rate_hz)
         self.drives = Drives(head)
         self.signals[:] = 0.0
-        self.now = self._shift_end = -math.inf
+        self.now = self._shift_start = self._shift_end = -math.inf
 
     @property
     def switches(self) -> NDArray[np.bool_]:
@@ -71,7 +71,8 @@ class ReflexController(Controller):
         raise NotImplementedError
 
     def shift_gaze(self, duration: float) -> None:
-        self._shift_end = self.now + self.head.period + duration
+        self._shift_start = self.now + self.head.period
+        self._shift_end = self._shift_start + duration
 
     @property
     def is_shifting(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from gazelab.stabilization import gains
 from gazelab.stabilization.attitude import Attitude
+from gazelab.stabilization.cerebellar.gaze_shift import GazeShift
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.delay_line import DelayLine, Differentiator
 from gazelab.stabilization.kernels import Array
@@ -50,6 +51,7 @@ class Pd(ReflexController):
         self._slip = Differentiator(3, period, k.differentiator_s)
         self._pursuit = np.zeros((2, 3))  # The OKR's summed output, and the output itself.
         self._past_pursuit = DelayLine(self._pursuit.size, period)
+        self._shift = GazeShift(len(self.head.chain), period)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         pose = self._sense(goal)
@@ -69,17 +71,21 @@ class Pd(ReflexController):
     def _sense(self, goal: Goal | None) -> Pose:
         chain, inputs = self.chain, self.inputs
         angles = self.drives.ago(self.encoders.latency)[0]
-        pose, rates = chain.pose(angles), self._joint_rates(angles)
+        pose, shift = chain.pose(angles), self._shift
+        in_saccade = self.now - self.encoders.latency < self._shift_end + self.head.period
+        shift.update(self.drives.uncommanded, pose.axes, chain.eye, in_saccade)
+        rates = self._joint_rates(angles - shift.joints)
         head_rate = chain.imu.dot(self.gyro.value) * self.gyro.is_current
         self._attitude.update(head_rate, self.orientation, pose.head)
-        head = self._attitude.error(goal)
+        head = self._attitude.error(goal, pose.head) - shift.by_neck * (goal is None)
         self.is_sensed[:] = self.gyro.is_current and self.encoders.is_current
         self.is_sensed[OKR] &= self.sees_target(goal)
 
         neck, neck_rate = euler_angles(pose.head), rates[chain.neck].dot(pose.axes[chain.neck])
         inputs[VCR] = neck - head, neck_rate - head_rate, neck, neck_rate
 
-        eye, eye_rate = euler_angles(pose.camera), rates[chain.eye].dot(pose.axes[chain.eye])
+        eye = euler_angles(pose.camera) - shift.by_eye
+        eye_rate = rates[chain.eye].dot(pose.axes[chain.eye])
         pursuit = self._past_pursuit.ago(self.encoders.latency + self.drives.lag[-1])
         inputs[VOR] = -head, -head_rate, eye - pursuit[:3], eye_rate - pursuit[3:]
 

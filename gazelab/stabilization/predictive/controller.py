@@ -27,6 +27,9 @@ MOST_SLACK = math.radians(12)
 EYE_REACH, NECK_REACH = 0.01, 0.03
 """Seconds in which the gaze is brought to the wanted velocity. A neck that does this for want of
 eyes takes longer, since it moves the gyro and errors in its model would then ring."""
+FOLLOWING_TIME = 2.0
+"""Seconds after a gaze shift in which the neck follows it. So brief a turn does not teach the VOR's
+gain, which would take whatever parallax came with it for its own error."""
 SPACE, UNIT_GAIN, NO_GAIN = np.eye(3), np.ones(3), np.zeros(3)
 EVERY_TERM = np.ones(6)
 """Sums the terms of the VOR and the OKR."""
@@ -114,7 +117,8 @@ class Predictive(ReflexController):
         camera = attitude.dot(then.camera)
         age = self._look(sample, then, camera, head_turn * vor_gain, goal)
         is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
-        if learn and has_vor and is_seen and self.chain.has_eyes:
+        is_following = "vcr" in self.reflexes and self.now < self._shift_end + FOLLOWING_TIME
+        if learn and has_vor and is_seen and self.chain.has_eyes and not is_following:
             self.vor.learn(sample[VISION].tolist(), self._image.head_rate(age - self.gyro.latency))
         self._look_ahead(age)
         return sample, camera
@@ -150,7 +154,9 @@ class Predictive(ReflexController):
         step = eye_angles - (eye_angles if self._eye_angles is None else self._eye_angles)
         self._eye_angles = eye_angles
         image.turn(head_turn.dot(then.camera), step.dot(then.axes[eye]).dot(then.camera))
-        if goal is not None or "okr" not in self.reflexes or self.is_shifting:
+        # Frames from before a saccade, which arrive during it, still show how the image moves.
+        is_smeared = self._shift_start < target.stamp - target.delay < self._shift_end
+        if goal is not None or "okr" not in self.reflexes or is_smeared:
             image.interrupt()
         elif target.is_new:
             image.see(target.stamp - target.delay, *target.value.tolist())
@@ -158,7 +164,7 @@ class Predictive(ReflexController):
         place = image.align(self.now - self.gyro.latency, self.now - self.encoders.latency)
         if goal is not None:
             self._aim = direction(SPACE, float(goal[0]), float(goal[1]))
-        elif place is not None:
+        elif place is not None and not self.is_shifting:
             self._aim = direction(camera, -place[1], -place[0])
         elif self._aim is None or self.is_shifting:
             self._aim = camera[:, 0].copy()
