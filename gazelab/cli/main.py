@@ -16,6 +16,7 @@ COMMANDS = {
     "reproduce": "Repeat a paper's experiments, and set our figures beside its own",
     "compare": "Set eye-tracker recordings beside the model",
     "clinic": "Weaken or operate on an eye's muscles, and chart the squint",
+    "spectacles": "Adapt the VOR to magnifying lenses, and measure its gain in the dark",
     "sweep": "Run a grid of settings and seeds",
     "doctor": "Check the installation",
 }

@@ -12,6 +12,9 @@ from gazelab.stabilization.head import Head
 class Drive(Protocol):
     """The actuators and encoders of one kind of head. A trial builds a new one at each reset."""
 
+    columns: tuple[str, ...]
+    """What the drive adds to the trace."""
+
     def command(self, velocities: Array) -> None:
         """Take a velocity (rad/s) for each joint of the head's description, for the next tick."""
 
@@ -21,6 +24,9 @@ class Drive(Protocol):
     def angles(self) -> Array:
         """The exact angle (rad) at each joint's encoder."""
 
+    def record(self) -> Array:
+        """The present value of each of `columns`."""
+
 
 class VelocityDrive:
     """Hinges under `intvelocity` actuators that bear their joints' names.
@@ -28,6 +34,8 @@ class VelocityDrive:
     With backlash the encoder is on the motor, and friction holds the link until the motor has
     crossed the gap.
     """
+
+    columns: tuple[str, ...] = ()
 
     def __init__(
         self, model: mujoco.MjModel, data: mujoco.MjData, head: Head, tick: float, backlash: float
@@ -65,3 +73,6 @@ class VelocityDrive:
     def angles(self) -> Array:
         angles: Array = self._data.qpos[self._qpos] + self._encoder_gap
         return angles
+
+    def record(self) -> Array:
+        return np.empty(0)

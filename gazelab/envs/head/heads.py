@@ -1,4 +1,4 @@
-"""The heads that a rig can carry: the iCub's, or one built from a head description."""
+"""The heads that a rig can carry: the iCub's, the biomimetic one, or one from a description."""
 
 import math
 import re
@@ -37,12 +37,18 @@ def make_head(settings: TrialSettings) -> SimulatedHead:
     """Build the head that `settings.head` names."""
     if settings.head == "icub":
         head = SimulatedHead(icub_head(settings.sensors), load_part("icub_head/head.xml"))
+    elif settings.head == "biomimetic":
+        from gazelab.envs.head.tendon_drive import TendonDrive, biomimetic_head  # It loads numba.
+        from gazelab.models.biomimetic_head import head_spec
+
+        head = SimulatedHead(biomimetic_head(settings.sensors), head_spec(), TendonDrive)
     elif Path(settings.head).is_file():
         description = load_head(settings.head)
         head = SimulatedHead(description, build_head(description))
     else:
         raise InputError(
-            f"There is no head named {settings.head}. Use icub, or a head description's path."
+            f"There is no head named {settings.head}. Use icub, biomimetic, or a head "
+            "description's path."
         )
     limit = settings.faults.joint_limit_deg
     return head if limit is None else _narrow_ranges(head, limit)

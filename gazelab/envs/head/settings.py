@@ -13,8 +13,9 @@ from gazelab.stabilization.head import SensorProfile
 
 Rig = Literal["platform", "torso", "walk"]
 Schedule = Literal["constant", "random", "staircase"]
-TargetMotion = Literal["still", "vertical", "horizontal"]
+TargetMotion = Literal["still", "vertical", "horizontal", "jumping"]
 PassingFault = Literal["black-frames", "target-leaves", "frozen-imu", "nan-readings", "sudden-stop"]
+Magnification = Annotated[float, Interval(ge=0.25, le=3)]
 ErrorSize = Annotated[float, Interval(ge=0, le=45)]
 
 
@@ -92,10 +93,12 @@ class TrialSettings:
     """paper: 100 ms of delay on everything. modern: 10 ms, camera 40 ms, and less noise."""
     retina: Literal["rendered", "geometric"] = "rendered"
     """Find the target in rendered frames, or project it without OpenGL."""
-    head: Literal["icub"] | Path = "icub"
-    """icub, or a head description in a TOML file."""
+    head: Literal["icub", "biomimetic"] | Path = "icub"
+    """icub, biomimetic (the same with tendon eyes), or a head description in a TOML file."""
     target_motion: TargetMotion = "still"
-    """A moving target swings 15° peak to peak at 0.15 Hz."""
+    """A moving target swings 15° peak to peak at 0.15 Hz, or jumps 10° to 20° every second."""
+    spectacles: Magnification = 1.0
+    """The magnification of lenses worn on the head."""
     target_distance_m: Annotated[float, Interval(ge=0.2, le=10)] = 1.3
     """From the eyes, or from the last step of a walk."""
     motion: Path | None = None

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gazelab.envs.head.disturbance import Array
+from gazelab.envs.head.jumps import Jumps
 from gazelab.envs.head.settings import TrialSettings
 
 TargetPath = Callable[[float], Array]
@@ -20,7 +21,11 @@ ABSENCE_TRAVEL_TIME = 0.2
 
 def target_path(settings: TrialSettings, home: Array, rng: np.random.Generator) -> TargetPath:
     """The path that `settings.target_motion` names, about the target's place in the scene."""
-    path = _PATHS[settings.target_motion](home, settings.target_distance_m, rng)
+    path: TargetPath
+    if settings.target_motion == "jumping":
+        path = Jumps(settings, home, rng)
+    else:
+        path = _PATHS[settings.target_motion](home, settings.target_distance_m)
     faults = settings.faults
     if "target-leaves" not in faults.passing:
         return path
@@ -41,8 +46,8 @@ def _swing(home: Array, reach: Array) -> TargetPath:
     return path
 
 
-_PATHS: dict[str, Callable[[Array, float, np.random.Generator], TargetPath]] = {
-    "still": lambda home, distance, rng: lambda time: home,
-    "vertical": lambda home, distance, rng: _swing(home, np.array([0, 0, distance])),
-    "horizontal": lambda home, distance, rng: _swing(home, np.array([0, -distance, 0])),
+_PATHS: dict[str, Callable[[Array, float], TargetPath]] = {
+    "still": lambda home, distance: lambda time: home,
+    "vertical": lambda home, distance: _swing(home, np.array([0, 0, distance])),
+    "horizontal": lambda home, distance: _swing(home, np.array([0, -distance, 0])),
 }

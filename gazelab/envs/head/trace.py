@@ -52,8 +52,9 @@ def trace_blocks(trial: Trial, controller: Control) -> Iterator[Trace]:
             clocks = (trial.time, trial.base.rate, trial.base.clock, frame.time)
             seen = (*clocks, *(frame.direction or (math.nan, math.nan)), *pixel_slip)
             signals = getattr(controller, "signals", no_signals).ravel()
+            driven = (trial.command, trial.drive.record())
             yield np.concatenate(
-                (seen, frame.true_position, target, signals, trial.command, qpos, sensordata)
+                (seen, frame.true_position, target, signals, *driven, qpos, sensordata)
             )
 
     stream = rows()
@@ -75,8 +76,8 @@ def wrapped(degrees: Array) -> Array:
 
 def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
     model = trial.model
-    widths = [4, 2, 2, 3, 3, len(SIGNALS), len(trial.command), model.nq]
-    clocks, seen, pixel_slip, at_frame, target, signals, command, qpos, sensordata = np.split(
+    widths = [4, 2, 2, 3, 3, len(SIGNALS), len(trial.command), len(trial.drive.columns), model.nq]
+    clocks, seen, pixel_slip, at_frame, target, signals, command, own, qpos, sensordata = np.split(
         rows, np.cumsum(widths), axis=1
     )
 
@@ -110,6 +111,7 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
         **named("{}_command_deg_s", joint_names, np.degrees(command)),
         **named("{}", SIGNALS, np.degrees(signals)),
         **named("{}", TARGET, target),
+        **named("{}", trial.drive.columns, own),
     }
 
 

@@ -15,6 +15,7 @@ from gazelab.envs.head.heads import SimulatedHead, make_head
 from gazelab.envs.head.retina import Direction, GeometricRetina, RenderedRetina, Retina
 from gazelab.envs.head.sensors import Sensors
 from gazelab.envs.head.settings import TrialSettings
+from gazelab.envs.head.spectacles import apparent_place
 from gazelab.envs.head.target import target_path
 from gazelab.errors import InputError, SimulationError
 from gazelab.stabilization.readings import Readings
@@ -44,6 +45,7 @@ class Trial:
         duration: When `run` ends, s; `math.inf` for never.
         target_path: The target's position as a function of time; see also `move_target`.
         dark: Whether the camera's frames are black.
+        spectacles: The magnification of the lenses on the head.
         goal, learn: What `run` passes to the controller.
 
     And these describe the present tick:
@@ -75,6 +77,7 @@ class Trial:
         mujoco.mj_resetData(model, data)
         self.time, self._ticks, self._frames = 0.0, 0, 0
         self.frequency, self.dark, self.learn = settings.frequency, False, True
+        self.spectacles = settings.spectacles
         self.goal: Direction | None = None
         self.command = np.zeros(len(self.head.joints))
 
@@ -97,6 +100,7 @@ class Trial:
         self._sensors = Sensors(data, settings, self.head, self.tick, stream)
         stream = rigs.random_stream(seed, "target")
         self.target_path = target_path(settings, self._target.copy(), stream)
+        mujoco.mj_forward(model, data)  # Spectacles need the head's pose.
         self._sense(with_frame=True)
 
     @property
@@ -150,7 +154,7 @@ class Trial:
         frame_step = max(round(self._frames * self._steps_per_frame) - first_step, 1)
         if frame_step < self._steps:
             frame_time = self.time + self.tick * frame_step / self._steps
-            self._target[:] = self.target_path(frame_time)
+            self._place_target(frame_time)
             # After a step, poses and sensors still describe the moment before it.
             self.drive.step(frame_step + 1)
             self._take_frame(frame_time)
@@ -167,13 +171,19 @@ class Trial:
         self._sense(with_frame=frame_step == self._steps)
 
     def _sense(self, with_frame: bool) -> None:
-        self._target[:] = self.target_path(self.time)
+        self._place_target(self.time)
         if self._place_legs is not None:
             self._place_legs(self.data, self.base.clock)
         mujoco.mj_forward(self.model, self.data)
         if with_frame:
             self._take_frame(self.time)
         self.readings = self._sensors.read(self.time, self.drive.angles())
+
+    def _place_target(self, time: float) -> None:
+        self._target[:] = self.target_path(time)
+        if self.spectacles != 1:
+            ahead = time - self.data.time
+            self._target[:] = apparent_place(self.data, self._target, self.spectacles, ahead)
 
     def _take_frame(self, time: float) -> None:
         dark = self.dark or "black-frames" in self.settings.faults.at(time)

@@ -18,10 +18,13 @@ from gazelab import config, gl, runs
 from gazelab.envs.head import rigs
 from gazelab.envs.head.heads import make_head
 from gazelab.envs.head.retina import without_robot
+from gazelab.envs.head.tendon_drive import TENSIONS
 from gazelab.envs.head.trace import camera_direction, set_pose
 from gazelab.errors import InputError
 from gazelab.experiments.stabilize.report import describe
 from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.models.biomimetic_head import CLOSE_UP
+from gazelab.models.eye.display import colour_tendons
 from gazelab.reporting.head_film import PLOT_SPAN, HeadFilm
 from gazelab.reporting.settings import FilmSettings
 from gazelab.reporting.video import write_video
@@ -49,6 +52,7 @@ class Stage:
         self.camera = head.description.camera
         self.model = model = rigs.build_model(settings, head)
         self.data, self.unstabilized = mujoco.MjData(model), mujoco.MjData(model)
+        self.has_tendons = settings.head == "biomimetic"
         self._walk = None
         if settings.rig == "walk":
             self._walk = rigs.make_motion(settings, settings.seed, None)
@@ -65,6 +69,8 @@ class Stage:
         if self._walk is not None:
             self._walk.place_legs(self.data, row["motion_time_s"])  # type: ignore[attr-defined]
         mujoco.mj_fwdPosition(self.model, self.data)
+        if self.has_tendons:
+            colour_tendons(self.model, np.array([row[name] for name in TENSIONS]))
 
     def pose_unstabilized(self, row: Row) -> np.ndarray:
         """Hold the head's joints at rest, and return the target's (u, v) in degrees."""
@@ -79,14 +85,17 @@ class Stage:
 def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
     stage = Stage(settings)
     opening = itertools.islice(_with_slips(stage, trace), 3000)
-    top = float(np.percentile([slip[2] for _, slip in opening], 99))
+    usual = 95 if settings.target_motion == "jumping" else 99  # A jump is off any scale.
+    top = float(np.percentile([slip[2] for _, slip in opening], usual))
     aspect = stage.camera.width_px / stage.camera.height_px
     layout = HeadFilm(film.width, film.height, aspect, top, settings.controller, describe(settings))
     room_only = without_robot()
+    cameras = (CLOSE_UP, "overview") if stage.has_tendons else ("overview",)
     recent: deque[tuple[float, float, float]] = deque()
     interval, shown = (film.speed or 1.0) / film.fps, 0
     with contextlib.ExitStack() as stack:
-        scene = stack.enter_context(gl.renderer(stage.model, *layout.scene_size))
+        width, height = layout.scene_size
+        scene = stack.enter_context(gl.renderer(stage.model, width, -(-height // len(cameras))))
         view = stack.enter_context(gl.renderer(stage.model, *layout.view_size))
         before = None
         for row, slip in _with_slips(stage, trace):
@@ -98,8 +107,11 @@ def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Ite
                 between = {key: old + share * (row[key] - old) for key, old in before.items()}
                 stage.pose(between)
                 stage.pose_unstabilized(between)
-                scene.update_scene(stage.data, "overview")
-                pictures = [scene.render()]
+                shots = []
+                for camera in cameras:
+                    scene.update_scene(stage.data, camera)
+                    shots.append(scene.render())
+                pictures = [np.vstack(shots)[:height]]
                 for data in (stage.data, stage.unstabilized):
                     view.update_scene(data, "left_eye", room_only)
                     pictures.append(view.render())

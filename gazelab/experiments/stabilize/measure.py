@@ -4,11 +4,11 @@ import dataclasses
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from gazelab.analysis import slip
+from gazelab.analysis import gaze_shifts, slip
 from gazelab.analysis.frequency_response import band_error, compensation
 from gazelab.envs.head.trace import AXES, Trace, joined, trace_blocks
 from gazelab.envs.head.trial import Trial
@@ -30,6 +30,8 @@ class Measurement:
     each_second: Trace
     ending: Trace
     """The end of the trace; all of a short one."""
+    jumps: list[dict[str, float]]
+    """A row for each jump of a jumping target."""
 
 
 def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
@@ -39,6 +41,11 @@ def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
         controller.load(settings.load)
     if settings.freeze:
         controller.freeze()
+    if settings.head == "biomimetic" and settings.controller != "none":
+        from gazelab.agents.gaze_shifts import WithGazeShifts
+        from gazelab.agents.policy import load_policy
+
+        return cast(Controller, WithGazeShifts(controller, trial, load_policy(settings.policy)))
     return controller
 
 
@@ -48,11 +55,14 @@ def measure(
     """Run a trial to its end, passing each block of its trace to `write`."""
     seconds = slip.SecondBySecond()
     kept: deque[Trace] = deque(maxlen=KEPT_BLOCKS)
-    base_rates = []
+    base_rates, shifts = [], gaze_shifts.GazeShifts()
+    is_jumping = trial.settings.target_motion == "jumping"
     for block in trace_blocks(trial, controller):
         write(block)
         seconds.add(block)
         kept.append(block)
+        if is_jumping:
+            shifts.add(block)
         if trial.recording is not None:
             base_rates.append(np.column_stack([block[f"base_{axis}_deg_s"] for axis in AXES]))
     ending = joined(list(kept))
@@ -71,7 +81,10 @@ def measure(
         ]
         error = band_error(rates, np.column_stack(recorded), 1 / trial.tick, REPLAY_BAND_HZ)
         figures["motion"] = {**recording.summary(), "replay_error": error}
-    return Measurement(figures, seconds.each_second(), ending)
+    jumps = shifts.rows() if is_jumping else []
+    if is_jumping:
+        figures["gaze_shifts"] = gaze_shifts.summarize(jumps)
+    return Measurement(figures, seconds.each_second(), ending, jumps)
 
 
 def measure_unstabilized(settings: StabilizeSettings) -> Measurement:
@@ -85,7 +98,7 @@ def compared(
 ) -> dict[str, Any]:
     """Our figures, those with no control, and for an oscillation the vertical gain and phase."""
     figures = {**ours.figures, "unstabilized_slip_deg_s": unstabilized.figures["slip_deg_s"]}
-    if settings.is_periodic and settings.frequency > 0:
+    if settings.is_periodic and settings.frequency > 0 and not ours.jumps:
         scored = ours.ending["time_s"] > ours.figures["scored_from_s"]
         gain, phase = compensation(
             ours.ending["time_s"][scored],

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from gazelab.analysis.gaze_shifts import ON_TARGET_DEG, SETTLING_TIME
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S
 from gazelab.experiments.stabilize.measure import REPLAY_BAND_HZ, Measurement
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.reporting import stabilization as plots
+from gazelab.reporting.gaze_shift_figures import after_jumps
 from gazelab.reporting.page import Section, write_report
 from gazelab.runs import Run
 
@@ -19,6 +21,14 @@ LABELS = {
     "off_centre_deg": "Target from the image centre, °",
     "head_speed_deg_s": "Head's speed in space, °/s",
     "disturbance_deg_s": "Disturbance, °/s",
+}
+JUMP_LABELS = {
+    "time_s": "Time, s",
+    "jump_deg": "Jump, °",
+    "saccades": "Saccades",
+    "error_deg": "Error, °",
+    "slip_deg_s": "Slip, °/s",
+    "slip_torsion_deg_s": "Torsional slip, °/s",
 }
 
 
@@ -44,6 +54,8 @@ def write(
         Section("Scores", _method(settings, ours), rows=rows),
         Section("Time course", figure=plots.time_course(ours.ending, unstabilized.ending, name)),
     ]
+    if ours.jumps:
+        sections.insert(0, _gaze_shifts(ours))
     if video is not None and video.suffix == ".mp4" and video.stat().st_size < 20 * 2**20:
         sections.insert(0, Section("Film", video=video))
     if ours.figures["duration_s"] >= 2:
@@ -88,11 +100,32 @@ def _verdict(settings: StabilizeSettings, ours: Measurement, unstabilized: Measu
         f"{span} {duration:.4g} s). That is {side} the {CLEAR_VISION_DEG_S:g} °/s that clear "
         "vision allows."
     )
+    if ours.jumps:
+        shifts = figures["gaze_shifts"]
+        verdict = (
+            f"After {shifts['on_target_share']:.0%} of {shifts['jumps']} jumps the gaze was within "
+            f"{ON_TARGET_DEG:g}° of the target at {1000 * SETTLING_TIME:g} ms, with at most one "
+            f"corrective saccade. From then to the next jump slip was {shifts['slip_deg_s']:.2f} "
+            f"°/s, and torsional slip {shifts['slip_torsion_deg_s']:.2f} °/s (controller "
+            f"{settings.controller}, {describe(settings)})."
+        )
+    elif settings.head == "biomimetic":
+        verdict += f" Torsional slip was {figures['slip_torsion_deg_s']:.2f} °/s."
     if figures["target_in_view"] < 0.99:
         verdict += f" The target was seen for only {figures['target_in_view']:.0%} of that time."
     if settings.motion is not None:
         verdict += " Only the recording's rotation is replayed."
     return verdict
+
+
+def _gaze_shifts(ours: Measurement) -> Section:
+    text = (
+        f"Each jump's error is taken {1000 * SETTLING_TIME:g} ms after it, and its slip from then "
+        "to the next. The scores further down span the jumps and the saccades too, which "
+        "outweigh all other slip."
+    )
+    rows = [{label: jump[key] for key, label in JUMP_LABELS.items()} for jump in ours.jumps[:100]]
+    return Section("Gaze shifts", text, after_jumps(ours.ending, ours.jumps[-40:]), rows)
 
 
 def _method(settings: StabilizeSettings, ours: Measurement) -> str:

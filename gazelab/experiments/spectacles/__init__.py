@@ -1,0 +1,1 @@
+"""`gazelab spectacles`: the VOR adapts to magnifying lenses, unless the cerebellum is lesioned."""

@@ -1,0 +1,66 @@
+"""Runs `gazelab spectacles` and writes its folder."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from gazelab import config, files, runs
+from gazelab.envs.head.trial import Trial
+from gazelab.experiments.spectacles import protocol
+from gazelab.experiments.spectacles.settings import SpectaclesSettings
+from gazelab.reporting import gaze_shift_figures as plots
+from gazelab.reporting.page import Section, write_report
+
+METHOD = (
+    "The platform pitches the head, with the neck held still and the predictive controller on the "
+    "eyes. Spectacles move the target's image by their magnification times the head's turn. Before "
+    f"the first spell in the light and after each, the lights go out. After {protocol.FADE_TIME:g} "
+    "s the gain is measured as the eye's velocity over the head's, at the platform's frequency.\n\n"
+    "The gain that stills the image is a little above the magnification, since the eye also moves "
+    "past a near target as the head turns. The lesion silences the internal models, which hold the "
+    "VOR's gain. They learn within seconds, where people take days."
+)
+
+
+def run(settings: SpectaclesSettings, out: Path, *, overwrite: bool = False) -> dict[str, Any]:
+    """Run every session, write results.csv and report.html, and return the summary."""
+    settings = config.checked(settings)
+    Trial(protocol.trial_settings(settings, 1.0, False)).close()  # Fail now if OpenGL is missing.
+    with runs.start(out, "spectacles", settings, overwrite=overwrite) as folder:
+        rows, outcomes, last_tests = [], {}, {}
+        subjects = list(itertools.product(settings.magnifications, (False, True)))
+        for magnification, lesion in tqdm(subjects, delay=3, leave=False, disable=None):
+            gains = []
+            for spell, test in enumerate(protocol.dark_tests(settings, magnification, lesion)):
+                gain, phase = protocol.gain_and_phase(test, settings.frequency)
+                subject = {"magnification": magnification, "lesion": lesion}
+                worn = spell * settings.spell_s
+                rows.append({**subject, "worn_s": worn, "gain": gain, "phase_deg": phase})
+                gains.append(gain)
+            name = f"×{magnification:g}" + (", lesioned" if lesion else "")
+            last_tests[name] = test
+            outcomes[name] = {**subject, "gain_before": gains[0], "gain_after": gains[-1]}
+        files.write_table(out / "results.csv", rows)
+        verdict = _verdict(settings, outcomes)
+        table = [
+            {"Spectacles": name, "Gain before": o["gain_before"], "Gain after": o["gain_after"]}
+            for name, o in outcomes.items()
+        ]
+        sections = [
+            Section("VOR gain in the dark", METHOD, plots.vor_gains(rows), table),
+            Section("The last test", figure=plots.dark_tests(last_tests)),
+        ]
+        write_report(folder, "VOR adaptation to spectacles", verdict, sections)
+        return folder.finish({"verdict": verdict, "sessions": list(outcomes.values())})
+
+
+def _verdict(settings: SpectaclesSettings, outcomes: dict[str, dict[str, Any]]) -> str:
+    changes = [
+        f"{o['gain_before']:.2f} to {o['gain_after']:.2f} ({n})" for n, o in outcomes.items()
+    ]
+    worn = settings.spells * settings.spell_s
+    return (
+        f"After {worn:g} s with spectacles the VOR gain in the dark went from {'; '.join(changes)}."
+    )

@@ -1,0 +1,107 @@
+"""The biomimetic head under control: stabilization, gaze shifts and VOR adaptation."""
+
+import contextlib
+import json
+
+import imageio.v2 as imageio
+import numpy as np
+import pandas as pd
+import pytest
+
+from gazelab.cli.main import main
+from gazelab.envs.head.trial import Trial
+from gazelab.experiments.stabilize import measure
+from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.viewer.head import HeadScene
+
+HEAD = {"head": "biomimetic", "sensors": "modern", "retina": "geometric"}
+
+
+def measured(**changes):
+    settings = StabilizeSettings(**(HEAD | changes))
+    with Trial(settings) as trial:
+        controller = measure.prepare_controller(settings, trial)
+        result = measure.measure(trial, controller)
+        assert not trial.data.warning.number.any()
+    return result, controller
+
+
+def test_the_platform_is_steadied_without_saccades():
+    result, _ = measured()
+    assert result.figures["slip_deg_s"] < 2
+    assert result.ending["saccade_count"][-1] == 0
+
+
+def test_the_eyes_counter_roll_where_the_icubs_cannot():
+    settings = {"rig": "torso", "reflexes": ("vor", "okr"), "duration": 7.0}
+    ours, icub = (measured(**settings, head=head)[0].figures for head in ("biomimetic", "icub"))
+    assert ours["slip_torsion_deg_s"] < 0.1 * icub["slip_torsion_deg_s"]
+
+
+def test_the_walk_with_a_jumping_target_from_the_command(tmp_path):
+    flags = "--config biomimetic-walk --video --film.fps 1 --film.speed 4 --film.width 320"
+    assert main(["stabilize", *flags.split(), "--film.height", "181", "--out", str(tmp_path)]) == 0
+    shifts = json.loads((tmp_path / "summary.json").read_text())["gaze_shifts"]
+    assert shifts["jumps"] >= 8
+    assert shifts["clear_share"] > 0.85
+    assert shifts["slip_deg_s"] < 4
+    trace = pd.read_csv(tmp_path / "trace.csv")
+    assert trace.filter(like="tension_n").shape[1] == 12
+    assert "Gaze shifts" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    with imageio.get_reader(tmp_path / "video.mp4") as video:
+        assert video.get_data(1).std() > 10
+
+
+@pytest.mark.parametrize("controller", ["predictive", "cerebellar"])
+def test_the_neck_follows_a_saccade_while_the_gaze_holds(controller):
+    settings = StabilizeSettings(**HEAD, frequency=0.0, duration=5.0, controller=controller)
+    with Trial(settings) as trial:
+        errors = []
+        for _ in trial.run(measure.prepare_controller(settings, trial)):
+            if abs(trial.time - 1) < 1e-6:
+                trial.move_target(trial.data.body("target").xpos + np.array([0, 0.45, 0]))
+            if trial.time > 1.3:
+                errors.append(np.degrees(np.hypot(*trial.frame.direction)))
+        assert max(errors) < 1.5
+        assert trial.drive.saccades <= 2
+        assert np.degrees(trial.data.joint("neck_yaw").qpos[0]) > 13  # Of 19°.
+
+
+def test_gaze_shifts_leave_the_vors_gain_alone():
+    _, controller = measured(rig="walk", target_motion="jumping", seed=2)
+    np.testing.assert_allclose(controller.vor.gain, 1, atol=0.02)
+
+
+def test_the_viewer_makes_saccades_to_a_dragged_target_also_after_forgetting():
+    with contextlib.closing(HeadScene(StabilizeSettings(**HEAD))) as scene:
+        next(action for action in scene.actions if action.label == "forget").do()
+        scene.advance(0.5)
+        scene.drag_target(scene.data.body("target").xpos + np.array([0, -0.3, 0.1]))
+        scene.advance(0.3)
+        assert np.degrees(np.hypot(*scene.trial.frame.direction)) < 1.5
+        assert len(np.unique(scene.model.tendon_rgba, axis=0)) > 1
+
+
+def test_the_vor_adapts_to_spectacles_unless_lesioned(tmp_path):
+    flags = "--retina geometric --spells 1 --spell-s 8"
+    assert main(["spectacles", *flags.split(), "--out", str(tmp_path)]) == 0
+    table = pd.read_csv(tmp_path / "results.csv")
+    adapted = (table["worn_s"] > 0) & (table["lesion"] == 0)
+    assert (len(table), adapted.sum()) == (8, 2)
+    np.testing.assert_allclose(table["gain"][adapted], [2, 0.5], rtol=0.2)
+    np.testing.assert_allclose(table["gain"][~adapted], 1, atol=0.03)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("stabilize --policy p.npz", "Add --head biomimetic"),
+        ("stabilize --head biomimetic --policy missing.npz", "Cannot read"),
+        ("spectacles --magnifications 2 2", "once"),
+        ("spectacles --magnifications 0", "greater than or equal to 0.25"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(tmp_path, capsys, command, message):
+    assert main([*command.split(), "--out", str(tmp_path / "run")]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
