@@ -1,5 +1,7 @@
 """The head's orientation in space, from the gyro and any estimate of the IMU's own."""
 
+import math
+
 import numpy as np
 
 from gazelab.stabilization import kinematics
@@ -9,6 +11,8 @@ from gazelab.stabilization.sensing import Sensor
 
 TIME_CONSTANT = 2.0
 """Seconds over which the gyro's drift is corrected."""
+HEADING_TIME = 20.0
+"""Seconds over which the base's heading is averaged."""
 
 
 @kernel
@@ -33,6 +37,7 @@ class Attitude:
         self.rotation = np.eye(3)
         self._to_imu, self._period = imu.T.copy(), period
         self._heading: Array | None = None
+        self._ahead = 0.0
 
     def update(self, rate: Array, orientation: Sensor, head_in_base: Array) -> bool:
         """Move on by a tick at an angular velocity in the head frame.
@@ -53,9 +58,17 @@ class Attitude:
         self.rotation = _step(self.rotation, turn, self._heading.dot(measured), share)
         return False
 
-    def error(self, goal: Goal | None) -> Array:
-        """Roll, pitch and yaw away from facing the goal upright, or else level and ahead."""
+    def error(self, goal: Goal | None, head_in_base: Array) -> Array:
+        """Roll, pitch and yaw away from facing the goal upright. Call it once a tick.
+
+        Without a goal the head is to be level and to face the base's mean heading of late. The
+        IMU's own heading drifts, and would in time turn the neck into its limit.
+        """
         angles = kinematics.euler_angles(self.rotation)
         if goal is not None:
-            angles[1:] += goal[1], goal[0]
+            angles[1] += goal[1]
+        angles[2] = math.remainder(angles[2] + (-self._ahead if goal is None else goal[0]), math.tau)
+        if goal is None:
+            base_heading = angles[2] - kinematics.euler_angles(head_in_base)[2]
+            self._ahead += self._period / HEADING_TIME * base_heading
         return angles

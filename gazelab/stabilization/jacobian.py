@@ -41,7 +41,7 @@ class Jacobian(ReflexController):
 
         vcr, vor, okr = self.signals[:, 0]
         vcr[:] = -k.neck_gain * (rate + k.neck_lead_s * change)
-        head_error = self._attitude.error(goal) * self.gyro.is_current
+        head_error = self._attitude.error(goal, pose.head) * self.gyro.is_current
         vcr -= k.neck_kp * head_error
         vor[:] = -k.eye_gain * (rate + k.eye_lead_s * change)
         okr[:] = k.centring * pose.camera.dot(self.image_error(goal))

@@ -24,6 +24,8 @@ from gazelab.stabilization.settings import (
 
 SETTLING_TIME = 0.3
 """Seconds for which a reflex must have had its readings before it learns."""
+LONGEST_MEMORY = 100.0
+"""Seconds, which a field's memory nears as it ages."""
 TO_ERRORS = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [1, 0, -1, 0], [0, 1, 0, -1]])
 """The models take the state as its error from the reference, which is small and so can be scaled
 by itself."""
@@ -130,7 +132,7 @@ class Cerebellar(Pd):
                 initial_forgetting=forgetting,
                 projection_threshold=2.0,  # Use every projection as soon as it has data.
                 ridge=k.ridge,
-                final_forgetting=0.9999,
+                final_forgetting=float(np.exp(-period / LONGEST_MEMORY)),
                 annealing=float(np.exp(-period / annealing)),
             )
             models.append(InternalModel(axes, settings, rate * period))
