@@ -58,12 +58,13 @@ def vor_gains(rows: Sequence[Mapping[str, Any]]) -> Figure:
 
 
 def dark_tests(tests: Mapping[str, Trace]) -> Figure:
-    """The eye's velocity in the head beside minus the head's, in each named test."""
+    """The eye's velocity in the head beside minus the head's. Tests alternate: intact, lesioned."""
     figure, axes = style.figure()
     first = next(iter(tests.values()))
-    axes.plot(first["time_s"], -first["head_deg_s"], label="head, inverted", **GUIDE)
-    for name, test in tests.items():
-        axes.plot(test["time_s"], test["eye_deg_s"], label=name)
+    axes.plot(first["time_s"], -first["head_deg_s"], label="head, inverted", zorder=3, **GUIDE)
+    for index, (name, test) in enumerate(tests.items()):
+        look = {"color": style.COLOURS[index // 2], "linestyle": ":" if index % 2 else "-"}
+        axes.plot(test["time_s"], test["eye_deg_s"], label=name, linewidth=2, **look)
     axes.set(xlabel="Time in the dark, s", ylabel="Pitch velocity, °/s")
     figure.legend(loc="outside right center")
     return figure

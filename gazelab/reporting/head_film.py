@@ -1,15 +1,30 @@
 """The layout of a stabilization film: the scene beside two camera views and the slip."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from gazelab.analysis.gaze_shifts import ON_TARGET_DEG
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S
 from gazelab.reporting import style
 from gazelab.reporting.video import PlotPanel, caption
 
 PLOT_SPAN = 4.0
 """Seconds of slip that the plot shows."""
+
+
+class Plotted(NamedTuple):
+    """What the plot shows, and the level that it should stay under."""
+
+    label: str
+    guide: float
+    guide_label: str
+
+
+SLIP = Plotted("Retinal slip, °/s", CLEAR_VISION_DEG_S, f"{CLEAR_VISION_DEG_S:g} °/s")
+GAZE_ERROR = Plotted("Gaze error, °", ON_TARGET_DEG, f"{ON_TARGET_DEG:g}°")
+"""For a target that jumps, since each jump and saccade would be off any scale of slip."""
 
 
 class HeadFilm:
@@ -20,7 +35,14 @@ class HeadFilm:
     """
 
     def __init__(
-        self, width: int, height: int, aspect: float, top_slip: float, controller: str, title: str
+        self,
+        width: int,
+        height: int,
+        aspect: float,
+        plotted: Plotted,
+        top: float,
+        controller: str,
+        title: str,
     ) -> None:
         self._shape = (height, width, 3)
         self._gap = max(width // 320, 1)
@@ -32,12 +54,12 @@ class HeadFilm:
         self._text_size = max(min(width // 60, height // 30), 6)
 
         figure, axes = style.figure(width=4.6)
-        axes.axhline(CLEAR_VISION_DEG_S, color=style.BLACK, linestyle="--", linewidth=0.8)
-        axes.set(xlim=(-PLOT_SPAN, 0), xlabel="Time before now, s", ylabel="Retinal slip, °/s")
-        axes.set_ylim(0, 1.1 * max(top_slip, 1.5 * CLEAR_VISION_DEG_S))
+        axes.axhline(plotted.guide, color=style.BLACK, linestyle="--", linewidth=0.8)
+        axes.set(xlim=(-PLOT_SPAN, 0), xlabel="Time before now, s", ylabel=plotted.label)
+        axes.set_ylim(0, 1.1 * max(top, 1.5 * plotted.guide))
         (theirs,) = axes.plot([], [], color=style.GREY, label="no control")
         (ours,) = axes.plot([], [], color=style.BLUE, linewidth=1.8, label=controller)
-        axes.lines[0].set_label(f"{CLEAR_VISION_DEG_S:g} °/s")
+        axes.lines[0].set_label(plotted.guide_label)
         axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0)
         self._lines = (ours, theirs)
         size = (width - self.scene_size[0], height - self.view_size[1])
@@ -49,7 +71,7 @@ class HeadFilm:
         Args:
             time: Of the trial, s.
             pictures: The scene, the stabilized view and the unstabilized view.
-            slips: Rows of time, slip and unstabilized slip; shape (N, 3).
+            slips: Rows of time and what is plotted, with and without control; shape (N, 3).
         """
         frame = np.full(self._shape, 255, np.uint8)
         scene, *views = pictures

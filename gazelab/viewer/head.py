@@ -80,7 +80,8 @@ class HeadScene:
             readouts["frequency"] = f"{self.trial.frequency:.2f} Hz"
         time = self.trial.tick * np.arange(1 - len(slip), 1)
         lines = {"slip": slip, "4 deg/s": np.full(len(slip), CLEAR_VISION_DEG_S)}
-        y_max = 8 * 2 ** max(0, math.ceil(math.log2(np.percentile(slip, 98) / 8 + 1e-9)))
+        usual = 80 if self.trial.settings.target_motion == "jumping" else 98  # Leave out saccades.
+        y_max = 8 * 2 ** max(0, math.ceil(math.log2(np.percentile(slip, usual) / 8 + 1e-9)))
         plot = Plot("Retinal slip (deg/s)", "time (s)", (-PLOTTED_S, 0), y_max, time, lines)
         return Overlay(readouts, [plot], self._inset())
 

@@ -25,7 +25,7 @@ from gazelab.experiments.stabilize.report import describe
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.models.biomimetic_head import CLOSE_UP
 from gazelab.models.eye.display import colour_tendons
-from gazelab.reporting.head_film import PLOT_SPAN, HeadFilm
+from gazelab.reporting.head_film import GAZE_ERROR, PLOT_SPAN, SLIP, HeadFilm
 from gazelab.reporting.settings import FilmSettings
 from gazelab.reporting.video import write_video
 
@@ -53,6 +53,7 @@ class Stage:
         self.model = model = rigs.build_model(settings, head)
         self.data, self.unstabilized = mujoco.MjData(model), mujoco.MjData(model)
         self.has_tendons = settings.head == "biomimetic"
+        self.plotted = GAZE_ERROR if settings.target_motion == "jumping" else SLIP
         self._walk = None
         if settings.rig == "walk":
             self._walk = rigs.make_motion(settings, settings.seed, None)
@@ -85,10 +86,10 @@ class Stage:
 def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
     stage = Stage(settings)
     opening = itertools.islice(_with_slips(stage, trace), 3000)
-    usual = 95 if settings.target_motion == "jumping" else 99  # A jump is off any scale.
-    top = float(np.percentile([slip[2] for _, slip in opening], usual))
+    top = float(np.percentile([slip[2] for _, slip in opening], 99))
     aspect = stage.camera.width_px / stage.camera.height_px
-    layout = HeadFilm(film.width, film.height, aspect, top, settings.controller, describe(settings))
+    names = settings.controller, describe(settings)
+    layout = HeadFilm(film.width, film.height, aspect, stage.plotted, top, *names)
     room_only = without_robot()
     cameras = (CLOSE_UP, "overview") if stage.has_tendons else ("overview",)
     recent: deque[tuple[float, float, float]] = deque()
@@ -121,7 +122,7 @@ def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Ite
 
 
 def _with_slips(stage: Stage, trace: Path) -> Iterator[tuple[Row, tuple[float, float, float]]]:
-    """Each row of a trace file, with its time, its slip and the slip that no control leaves."""
+    """Each row of a trace file, with its time and what is plotted, with and without control."""
     last_time, last_direction = -math.inf, np.zeros(2)
     try:
         with trace.open(newline="", encoding="utf-8") as file:
@@ -130,7 +131,11 @@ def _with_slips(stage: Stage, trace: Path) -> Iterator[tuple[Row, tuple[float, f
                 time, direction = row["time_s"], stage.pose_unstabilized(row)
                 unstabilized = math.hypot(*(direction - last_direction)) / (time - last_time)
                 slip = math.hypot(row["slip_u_deg_s"], row["slip_v_deg_s"])
-                yield row, (time, slip, unstabilized)
+                if stage.plotted is GAZE_ERROR:
+                    error = math.hypot(row["true_u_deg"], row["true_v_deg"])
+                    yield row, (time, error, math.hypot(*direction))
+                else:
+                    yield row, (time, slip, unstabilized)
                 last_time, last_direction = time, direction
         if last_time <= 0:
             raise ValueError("no rows")

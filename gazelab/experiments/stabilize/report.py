@@ -58,7 +58,7 @@ def write(
         sections.insert(0, _gaze_shifts(ours))
     if video is not None and video.suffix == ".mp4" and video.stat().st_size < 20 * 2**20:
         sections.insert(0, Section("Film", video=video))
-    if ours.figures["duration_s"] >= 2:
+    if ours.figures["duration_s"] >= 2 and not ours.jumps:
         curves = {name: ours.each_second, "no control": unstabilized.each_second}
         sections.append(Section("Slip in each second", figure=plots.learning_curves(curves)))
     if (shares := plots.reflex_shares(ours.ending)) is not None:
