@@ -19,7 +19,7 @@ patient's surgery.
 
 Example: gazelab clinic --weaken LR=0.8 --recess MR=5 --resect LR=6 --out runs/sixth-nerve
 """
-Repeatable = tyro.conf.UseAppendAction[tuple[str, ...]]
+Repeatable = tyro.conf.UseAppendAction[tuple[tuple[str, ...], ...]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,7 +41,8 @@ def main(argv: Sequence[str]) -> None:
         ("recess", "recess_mm", "MR=5"),
         ("resect", "resect_mm", "LR=6"),
     ):
-        amounts = _amounts(flag, getattr(given, flag), example)
+        pairs = [pair for group in getattr(given, flag) for pair in group or [""]]
+        amounts = _amounts(flag, pairs, example)
         settings = config.updated(settings, {"eye": {key: amounts}}, f"--{flag}")
     from gazelab.experiments.clinic.run import run
 

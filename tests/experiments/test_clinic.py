@@ -65,9 +65,8 @@ def test_the_secondary_deviation_exceeds_the_primary_and_has_a_limit():
 
 
 def test_flags_repeat_and_combine_with_a_preset_in_any_case(tmp_path):
-    flags = (
-        "--config clinic-sixth-nerve --weaken so=0.5 --weaken Io=0.1 --recess mr=5 --resect LR=6"
-    )
+    flags = "--config clinic-sixth-nerve --weaken so=0.5 --weaken Io=0.1 SR=0"
+    flags += " --recess mr=5 --resect LR=6"
     assert main(["clinic", *flags.split(), "--out", str(tmp_path)]) == 0
     changes = {"recess_mm": {"MR": 5}, "resect_mm": {"LR": 6}}
     expected = deviation(weaken={"LR": 0.8, "SO": 0.5, "IO": 0.1}, **changes)
@@ -91,6 +90,7 @@ def test_adaptation_lowers_the_changed_eyes_error(tmp_path):
     [
         ("--weaken XR=0.5", "LR, MR, SR, IR, SO, IO"),
         ("--weaken LR", "--weaken LR=0.8"),
+        ("--recess", "--recess MR=5"),
         ("--weaken LR=80", "less than or equal to 1"),
         ("--weaken LR=nan", "finite"),
         ("--recess MR=-1", "greater than or equal to 0"),
