@@ -67,7 +67,9 @@ class Attitude:
         angles = kinematics.euler_angles(self.rotation)
         if goal is not None:
             angles[1] += goal[1]
-        angles[2] = math.remainder(angles[2] + (-self._ahead if goal is None else goal[0]), math.tau)
+        angles[2] = math.remainder(
+            angles[2] + (-self._ahead if goal is None else goal[0]), math.tau
+        )
         if goal is None:
             base_heading = angles[2] - kinematics.euler_angles(head_in_base)[2]
             self._ahead += self._period / HEADING_TIME * base_heading

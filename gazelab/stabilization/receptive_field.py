@@ -13,6 +13,8 @@ import numpy as np
 from gazelab.stabilization.kernels import Array, Record, inlined
 
 TINY = 1e-10
+SCRATCH = ("x_residual", "z")
+"""The parts of a field that are working space, and hold nothing learned."""
 
 
 @functools.cache
@@ -33,7 +35,7 @@ def field_dtype(inputs: int) -> np.dtype:
             ("squared_error", "f8"),  # Of the fit, discounted; a_E is its leave-one-out twin.
             ("freedom", "f8"),  # The degrees of freedom that the fit has used.
             ("purkinje", "f8"),  # This field's weight in the Purkinje layer.
-            ("x_residual", "f8", vector),  # Scratch.
+            ("x_residual", "f8", vector),
             # One entry, or one row, for each projection.
             ("z", "f8", vector),
             ("beta", "f8", vector),

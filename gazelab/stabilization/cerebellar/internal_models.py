@@ -71,7 +71,8 @@ class InternalModel:
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         """Views of all that has been learned."""
         used = self.fields[:, : self.counts.max()]
-        arrays = {"counts": self.counts} | {name: used[name] for name in used.dtype.names or ()}
+        names = [name for name in used.dtype.names or () if name not in rf.SCRATCH]
+        arrays = {"counts": self.counts} | {name: used[name] for name in names}
         return {f"{prefix}_{name}": array for name, array in arrays.items()}
 
     def restore(self, prefix: str, arrays: dict[str, np.ndarray], path: str | Path) -> None:

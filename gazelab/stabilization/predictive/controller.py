@@ -48,13 +48,14 @@ class Predictive(ReflexController):
     gains: gains.PredictiveGains
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
+        self.vor = VorGain(head.period)
         super().__init__(head, settings)
         self.filters = filter_bank.make_filters(self.gains, head.period)
-        self.vor = VorGain(head.period)
 
     def reset(self) -> None:
         super().reset()
         period = self.head.period
+        self.vor.reset()
         self._forecast = Forecast(self.gains, period)
         self._image = ImageMotion(period)
         self._attitude = Attitude(self.chain.imu, period)
@@ -119,7 +120,8 @@ class Predictive(ReflexController):
         is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
         is_following = "vcr" in self.reflexes and self.now < self._shift_end + FOLLOWING_TIME
         if learn and has_vor and is_seen and self.chain.has_eyes and not is_following:
-            self.vor.learn(sample[VISION].tolist(), self._image.head_rate(age - self.gyro.latency))
+            values, expected = sample.tolist(), self._image.head_rate(age - self.gyro.latency)
+            self.vor.learn(values[VISION], expected, math.hypot(*values[ROTATION]))
         self._look_ahead(age)
         return sample, camera
 

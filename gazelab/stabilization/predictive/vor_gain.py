@@ -6,8 +6,9 @@ import numpy as np
 
 ADAPTATION_TIME = 4.0
 """The time constant, in seconds, with which the gain nears the value that cancels slip."""
-LEAST_SPEED = math.radians(5)
-"""Slower head turns (RMS) teach nothing, since other causes of slip outweigh a wrong gain."""
+LEAST_SPEED, LEAST_SHARE, PATIENCE = math.radians(5), 0.4, 2.0
+"""The gain learns once the head has turned at this RMS speed, and this share of the disturbance's,
+for this many seconds. While the neck holds the head, slip comes from translation instead."""
 LOWEST, HIGHEST = 0.2, 3.0
 
 
@@ -24,14 +25,23 @@ class VorGain:
     def __init__(self, period: float) -> None:
         self.gain = np.ones(3)
         self._period = period
-        self._power = [0.0, 0.0]
+        self.reset()
 
-    def learn(self, residual: list[float], expected: tuple[float, float]) -> None:
-        """Learn from r and from G ω, the image motion that the head's turn was expected to make."""
+    def reset(self) -> None:
+        """Forget the motion so far, and keep the gain."""
+        self._power, self._patience, self._disturbance_power = [0.0, 0.0], [0.0, 0.0], 0.0
+
+    def learn(
+        self, residual: list[float], expected: tuple[float, float], disturbance: float
+    ) -> None:
+        """Learn from r, from G ω, and from the disturbance's speed."""
+        period = self._period  # As a rate, it averages each power over a second.
+        self._disturbance_power += period * (disturbance**2 - self._disturbance_power)
+        least = max(LEAST_SPEED**2, LEAST_SHARE**2 * self._disturbance_power)
         for axis, gain in enumerate(self.gain[1:].tolist()):
             slip, rate = residual[axis], expected[axis] / gain
-            power = self._power[axis]
-            self._power[axis] = power = power + self._period * (rate * rate - power)
-            if power > LEAST_SPEED**2:
-                step = self._period / ADAPTATION_TIME * slip * rate / max(power, rate * rate / 4)
+            self._power[axis] = power = self._power[axis] + period * (rate**2 - self._power[axis])
+            self._patience[axis] = self._patience[axis] + period if power > least else 0.0
+            if self._patience[axis] > PATIENCE:
+                step = period / ADAPTATION_TIME * slip * rate / max(power, rate**2 / 4)
                 self.gain[axis + 1] = min(max(gain - step, LOWEST), HIGHEST)
