@@ -11,6 +11,9 @@ from gazelab import gl
 
 _GYMNASIUM_IDS = {
     "gazelab/Saccade-v0": "gazelab.envs.saccade.task:make_gym",
+    "gazelab/Platform-v0": "gazelab.envs.head.task:make_platform_gym",
+    "gazelab/Torso-v0": "gazelab.envs.head.task:make_torso_gym",
+    "gazelab/Walk-v0": "gazelab.envs.head.task:make_walk_gym",
 }
 
 
