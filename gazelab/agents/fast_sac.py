@@ -130,8 +130,8 @@ class FastSAC(PaperSAC):
         entropy = std.log() + 2 * (drawn - functional.softplus(2 * drawn))
         entropy = STEP_TEMPERATURE * entropy[..., :6].sum(-1) + entropy[..., 6:].sum(-1)
         size = coding.size_of(observation)[:, 0]
-        # Costs grow as the root of a saccade's size, and α keeps in step with them.
-        soft_cost = cost.view(2, -1) - self.alpha.value * ((size + 0.05) / 0.4).sqrt() * entropy
+        # α grows with the saccade's size, or large saccades would hardly be explored.
+        soft_cost = cost.view(2, -1) - self.alpha.value * (size + 0.05) / 0.4 * entropy
         # A weight on a state's whole objective leaves its optimum, and evens out the gradients.
         loss = (soft_cost * 0.4 / (size + 0.1)).mean()
         _descend(loss, self.optimizers[:1])

@@ -47,3 +47,10 @@ class Actor(Perceptron):
         low, high = LOG_STD_RANGE
         std = torch.exp(low + (high - low) * torch.sigmoid(spread + 2)) + self.least_spread
         return (mean, std), state
+
+
+class ScalarCritic(Perceptron):
+    """Q(observation, action). The sinh lets it span the rewards of wild saccades and good ones."""
+
+    def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return super().forward(*inputs).clamp(-12, 12).sinh()

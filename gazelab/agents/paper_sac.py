@@ -8,7 +8,7 @@ from tianshou.algorithm.modelfree.sac import FixedAlpha, SACPolicy
 from tianshou.algorithm.optim import TorchOptimizerFactory
 from tianshou.data import Batch
 
-from gazelab.agents.networks import Actor, Perceptron
+from gazelab.agents.networks import Actor, ScalarCritic
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
 from gazelab.envs.saccade import coding
@@ -37,7 +37,7 @@ class PaperSAC(SAC):
 
     def make_critics(self) -> tuple[torch.nn.Module, torch.nn.Module]:
         sizes = (coding.OBSERVATION_SIZE + coding.ACTIONS, *[self.settings.sac.hidden_size] * 3, 1)
-        return Perceptron(*sizes), Perceptron(*sizes)
+        return ScalarCritic(*sizes), ScalarCritic(*sizes)
 
     def experience(self, episodes: Episodes) -> np.ndarray:
         """What the replay keeps of episodes, besides observation and action. (N, columns)."""
@@ -57,6 +57,18 @@ class PaperSAC(SAC):
         batch = Batch(obs=observation, act=action, returns=experience, info=None)
         stats = self._update_with_batch(batch)
         return stats.actor_loss, stats.critic1_loss + stats.critic2_loss
+
+    @staticmethod
+    def _minimize_critic_squared_loss(
+        batch: Batch, critic: torch.nn.Module, optimizer: SAC.Optimizer
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Huber's loss on the relative error, so that a few wild saccades do not drown the rest."""
+        value = critic(batch.obs, batch.act).flatten()
+        error = value - batch.returns.flatten()
+        relative = error / (1 + value.detach().abs())
+        loss = torch.nn.functional.huber_loss(relative, torch.zeros_like(error), delta=0.05)
+        optimizer.step(loss)
+        return error, loss
 
     def _update_lagged_network_weights(self) -> None:
         """Nothing is bootstrapped, so the target networks are never read."""

@@ -20,14 +20,14 @@ class SacSettings:
 
     eyes: Size = 250
     """Eyes that practise side by side. A round is one episode of each."""
-    episodes_per_update: Annotated[float, Interval(ge=0.01, le=1000)] = 6.0
+    episodes_per_update: Annotated[float, Interval(ge=0.01, le=1000)] = 10.0
     batch_size: Size = 256
     hidden_size: Size = 128
     """Units in each of a network's three hidden layers."""
     actor_rate: Rate = 2e-3
     """The highest learning rate. Both fall to zero along a half cosine."""
     critic_rate: Rate = 4e-3
-    temperature: Schedule = (1e-2, 1.5e-3)
+    temperature: Schedule = (1.5e-2, 3e-3)
     """SAC's α at the start and at the end. It falls geometrically."""
     gain_spread: Annotated[float, Interval(ge=0, le=1)] = 0.02
     """The least exploration in the actions for k. With none, a policy learns to end its saccades

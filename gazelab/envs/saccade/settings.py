@@ -20,9 +20,9 @@ class Weights:
     """λ_X, on the squared error in radians."""
     duration: NonNegative = 3.0
     """λ_D, on 1 - 1 / (1 + 0.6 D) with D in seconds."""
-    energy: NonNegative = 4.5e-5
+    energy: NonNegative = 4.3e-5
     """λ_E, on ∫(du/dt)² in rad²/s. Calibrated to the scale of the human main sequence."""
-    tension: NonNegative = 1.0
+    tension: NonNegative = 0.6
     """λ_F, on the summed final tension in newtons."""
 
 
@@ -56,7 +56,7 @@ class Noise:
 class Scaling:
     """From an action a in [-1, 1] to a pulse. It is the same for all six muscles."""
 
-    step: Annotated[float, Interval(gt=0, le=100)] = 3.0
+    step: Annotated[float, Interval(gt=0, le=100)] = 3.2
     """The step V tf is this times a times (the gaze error + 0.01 rad)."""
     end_ms: Annotated[float, Interval(ge=5, le=1000)] = 50.0
     """tf is this times exp(end_range a)."""
@@ -65,7 +65,7 @@ class Scaling:
     """tp is tf (0.5 + peak_range a)."""
     gain_ms: Annotated[float, Interval(gt=0, le=10_000)] = 150.0
     """k is this times exp(gain_range a)."""
-    gain_range: Annotated[float, Interval(ge=0, le=3)] = 1.2
+    gain_range: Annotated[float, Interval(ge=0, le=3)] = 1.3
 
 
 @dataclasses.dataclass(frozen=True)

@@ -19,9 +19,9 @@
       <tendon width="0.00065" rgba="0.85 0.45 0.35 1"/>
       <!-- A spindle and its elastic tendon. The control u is the spindle's angle from rest, and the
            force is the tension: max(0, rest + k (length - rest length) + k R u), with R the globe's
-           radius and k = 20 N/m (Sklavos 2005). So the gain is k R, the second bias is -k, and the
+           radius and k = 18 N/m (Sklavos 2005). So the gain is k R, the second bias is -k, and the
            first is rest - k (rest length). -->
-      <general gear="-1" gainprm="0.24" biastype="affine" forcerange="0 1000"
+      <general gear="-1" gainprm="0.216" biastype="affine" forcerange="0 1000"
                ctrlrange="-3 3" ctrllimited="false"/>
       <default class="spindle">
         <site type="cylinder" size="0.0019 0.0011" material="spindle"/>
@@ -54,7 +54,7 @@
       <body name="globe">
         <inertial pos="0 0 0" mass="0.0075" diaginertia="4.32e-7 4.32e-7 4.32e-7"/>
         <!-- Orbital tissue. The damping (assumed) gives a horizontal time constant of 150 ms. -->
-        <joint name="globe" type="ball" stiffness="0.0025" damping="0.00124"/>
+        <joint name="globe" type="ball" stiffness="0.003" damping="0.00123"/>
         <geom name="globe" zaxis="1 0 0" size="0.012" material="sclera"/>
         <geom name="limbus" zaxis="1 0 0" size="0.0095" pos="0.00305 0 0" material="limbus"/>
         <geom name="iris" zaxis="1 0 0" size="0.0085" pos="0.00423 0 0" material="iris"/>
@@ -95,11 +95,11 @@
 
   <!-- Resting tensions have a mean of 0.15 N (Collins 1975) and no net torque straight ahead. -->
   <actuator>
-    <general name="LR" class="eye" tendon="LR" biasprm="-0.8967741 -20"/>
-    <general name="MR" class="eye" tendon="MR" biasprm="-0.6236434 -20"/>
-    <general name="SR" class="eye" tendon="SR" biasprm="-0.7459701 -20"/>
-    <general name="IR" class="eye" tendon="IR" biasprm="-0.7349945 -20"/>
-    <general name="SO" class="eye" tendon="SO" biasprm="-1.1007418 -20"/>
-    <general name="IO" class="eye" tendon="IO" biasprm="-0.6230264 -20"/>
+    <general name="LR" class="eye" tendon="LR" biasprm="-0.79360653 -18"/>
+    <general name="MR" class="eye" tendon="MR" biasprm="-0.54462242 -18"/>
+    <general name="SR" class="eye" tendon="SR" biasprm="-0.65660162 -18"/>
+    <general name="IR" class="eye" tendon="IR" biasprm="-0.64572072 -18"/>
+    <general name="SO" class="eye" tendon="SO" biasprm="-0.97533619 -18"/>
+    <general name="IO" class="eye" tendon="IO" biasprm="-0.54674772 -18"/>
   </actuator>
 </mujoco>

@@ -23,11 +23,11 @@ class EyeSettings:
     mjcf: Path | None = None
     """Your own eye, with the element names of models/eye/eye.xml."""
     tendon_stiffness_n_m: Annotated[float, Interval(ge=0.1, le=1e4)] | None = None
-    """In N/m. The stock eye has 20."""
+    """In N/m. The stock eye has 18."""
     orbit_stiffness_nm_rad: Annotated[float, Interval(gt=0, le=100)] | None = None
-    """In N m/rad. The stock eye has 0.0025."""
+    """In N m/rad. The stock eye has 0.003."""
     damping_nms_rad: Annotated[float, Interval(gt=0, le=100)] | None = None
-    """In N m s/rad. The stock eye has 0.00124."""
+    """In N m s/rad. The stock eye has 0.00123."""
     pretension_n: Annotated[float, Interval(gt=0, le=100)] | None = None
     """The mean tension at rest. The stock eye has 0.15."""
     substeps: Annotated[int, Interval(ge=1, le=20)] = 1
