@@ -14,12 +14,17 @@ def assert_within_limits(trace):
 
 @pytest.mark.parametrize("fault", PASSING)
 @pytest.mark.parametrize(
-    ("name", "rig", "bound"),
-    [("predictive", "platform", 1), ("predictive", "torso", 2), ("cerebellar", "platform", 4)],
+    ("name", "rig", "sensors", "bound"),
+    [
+        ("predictive", "platform", "paper", 1),
+        ("predictive", "torso", "paper", 2),
+        ("predictive", "torso", "modern", 2),
+        ("cerebellar", "platform", "paper", 4),
+    ],
 )
-def test_slip_is_back_on_target_3_s_after_a_passing_fault(run, name, rig, bound, fault):
+def test_slip_is_back_on_target_3_s_after_a_passing_fault(run, name, rig, sensors, bound, fault):
     faults = Faults(passing=(fault,), start_s=7, duration_s=1)
-    trace = run(name, rig=rig, frequency=0.7, duration=12.5, faults=faults)
+    trace = run(name, rig=rig, sensors=sensors, frequency=0.9, duration=12.5, faults=faults)
     assert_within_limits(trace)
     recovered = score(trace, 11)
     assert recovered["slip_deg_s"] < bound and recovered["off_centre_deg"] < 2

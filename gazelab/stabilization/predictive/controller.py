@@ -23,6 +23,9 @@ from gazelab.stabilization.settings import OKR, PD, PURKINJE, VCR, VOR, Controll
 
 EYE_FAR, NECK_FAR = math.radians(1.6), math.radians(8)
 """Beyond these angles from the aim the eye and the neck are pulled back briskly."""
+BRISK_MOTION = math.radians(10)
+"""Each such speed of cancelled motion adds the centring gain once more, up to five times in all.
+At rest centring would be most of the slip, and in brisk motion small errors soon add up."""
 MOST_SLACK = math.radians(12)
 EYE_REACH, NECK_REACH = 0.01, 0.03
 """Seconds in which the gaze is brought to the wanted velocity. A neck that does this for want of
@@ -75,7 +78,8 @@ class Predictive(ReflexController):
         sample, camera = self._sense(goal, vor_gain, learn and not self.lesion)
         self._forecast.record(sample)
         self._disturbance = sample[ROTATION]
-        reflex, for_eye, for_neck, error = self._forecast.predict(self.filters, learn, self.lesion)
+        forecast = self._forecast.predict(self.filters, learn, self.lesion)
+        reflex, for_eye, for_neck, error, benefit = forecast
         # Chasing an offset that unforeseen motion has made, and will undo, only adds slip.
         slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MOST_SLACK)
 
@@ -89,7 +93,7 @@ class Predictive(ReflexController):
         if "okr" in self.reflexes:
             self.signals[OKR, PURKINJE] = pose.camera[:, 1:].dot(for_eye[VISION])
         if has_vor or "okr" in self.reflexes:
-            self.signals[OKR, PD] = self._centring(pose, camera, slack)
+            self.signals[OKR, PD] = self._centring(pose, camera, slack, benefit)
         joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
         wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
         command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
@@ -204,9 +208,10 @@ class Predictive(ReflexController):
         self.drives.send(command, neck)
         return (before + (self.drives.velocities[neck] - before) / self._haste).dot(axes)
 
-    def _centring(self, pose: Pose, camera: Array, slack: float) -> Array:
+    def _centring(self, pose: Pose, camera: Array, slack: float, benefit: Array) -> Array:
         """The OKR's position term. It also lets an eye that can roll ease back upright."""
         k = self.gains
-        centring = pull(self._aim, camera, k.centring, EYE_FAR + slack, k.far_centring)
+        gain = k.centring * min(1 + math.hypot(benefit[1], benefit[2]) / BRISK_MOTION, 5)
+        centring = pull(self._aim, camera, gain, EYE_FAR + slack, k.far_centring)
         centring[0] = -k.centring * (pose.camera if self.chain.has_eyes else camera)[2, 1]
         return pose.camera.dot(centring)

@@ -51,6 +51,7 @@ AXIS = np.dtype(
         ("power", "f8", (2,)),  # The signal's mean square of just now, and of the last seconds.
         ("missing", "i8"),  # Ticks for which the signal has been missing.
         ("present", "i8"),  # Ticks for which it has been there.
+        ("since_outage", "i8"),  # Ticks since it, or the gyro, was missing for long.
         ("quarantine", "i8"),  # Ticks until learning may go on after a gap.
     ]
 )
@@ -92,6 +93,13 @@ def _fading(axis: Record, period: float) -> float:
     return math.exp(-max(axis.missing * period - GRACE_TIME, 0.0) / FADE_TIME)
 
 
+@inlined
+def _bounded(axis: Record, forecast: float) -> float:
+    """Filters that feed on their own forecasts can run away, so keep to the signal's size."""
+    limit = 2 * math.sqrt(axis.score[NOTHING])
+    return min(max(forecast, -limit), limit)
+
+
 @kernel
 def _look_ahead(
     axes: Records, inertial_age: float, visual_age: float, moments: af.Outputs, period: float
@@ -115,9 +123,11 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, period: float)
             axis.quarantine = max(
                 axis.quarantine - 1, min(2 * (axis.missing - SHORT_GAP), len(sums) // 4)
             )
+            is_out = max(axis.missing, axes[0].missing) * period > GRACE_TIME
+            axis.since_outage = 0 if is_out else axis.since_outage + 1
             if is_missing:
                 forecast = axis.past[(tick - max(round(axis.horizon[SOON]), 1)) % KEPT, MIXTURE]
-                values[channel] = forecast * _fading(axis, period)
+                values[channel] = _bounded(axis, forecast) * _fading(axis, period)
         elif is_missing:
             values[channel] = 0.0
         sums[tick & mask, channel] = sums[(tick - 1) & mask, channel] + values[channel]
@@ -129,6 +139,7 @@ def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, powe
     made = tick - math.ceil(axis.horizon[SOON])
     actual = _sample(sums, channel, made + axis.horizon[SOON])
     best, total = math.inf, 0.0
+    rate = max(rate, 5 / (axis.since_outage + 5))  # What an outage upset is soon forgotten.
     for c in range(CANDIDATES):
         axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT, c] - axis.error[c])
         axis.score[c] += rate * (axis.error[c] ** 2 + 1e-12 - axis.score[c])
@@ -169,7 +180,7 @@ def _teach(axis: Record, cells: Records, sums: Array, channel: int, tick: int, r
 def _predict(
     axes: Records, cells: Records, sums: Array, tick: int, rule: Rule, learn: bool, lesion: bool
 ) -> Array:
-    out = np.zeros((4, AXES))
+    out = np.zeros((5, AXES))
     for channel in range(AXES):
         axis = axes[channel]
         reflex = _reflex(axis, sums, channel, tick)
@@ -185,6 +196,7 @@ def _predict(
                 _teach(axis, cells[channel], sums, channel, tick, rule)
 
         out[3, channel] = math.sqrt(axis.score.min())
+        out[4, channel] = math.sqrt(axis.score[NOTHING]) - out[3, channel]
         trust *= _familiarity(axis, _sample(sums, channel, tick), rule)
         plain = axis.share[REFLEX] * reflex
         next_tick = now = neck = 0.0
@@ -199,6 +211,8 @@ def _predict(
             neck += share * af.output(cell, NECK)
         forecasts[MIXTURE] = plain + next_tick
         eye = (next_tick + rule.catch_up * now) / (1 + rule.catch_up)
+        if axis.missing > SHORT_GAP:
+            plain, eye, neck = 0.0, _bounded(axis, plain + eye), _bounded(axis, plain + neck)
         out[0, channel], out[1, channel], out[2, channel] = trust * plain, trust * eye, trust * neck
     return out
 
@@ -212,7 +226,7 @@ class Forecast:
         self._sums = np.zeros((rows, CHANNELS))
         self._tick = 0
         self._axes = np.zeros(AXES, AXIS)
-        self._axes["share"][:, NOTHING] = 1.0
+        self._axes["share"][:, NOTHING], self._axes["since_outage"] = 1.0, 10**9
         self._axes["stride"] = stride = narrowest_window(period)
         self._axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / (stride * period)
         self._axes["smoothing"][ROTATION] = 1.0
@@ -239,9 +253,7 @@ class Forecast:
         _record(self._axes, self._sums, self._tick, values, self._period)
 
     def predict(self, filters: Records, learn: bool, lesion: bool) -> Array:
-        """The reflex's part, what the filters add for the eye and for the neck, and the RMS error
-        of the best candidate.
-
-        Shape (4, AXES), in rad/s.
+        """Five rows of shape (AXES,), in rad/s: the reflex's part, what the filters add for the eye
+        and for the neck, the best candidate's RMS error, and by how much that beats doing nothing.
         """
         return _predict(self._axes, filters, self._sums, self._tick, self._rule, learn, lesion)

@@ -138,3 +138,9 @@ def test_parallax_is_not_taken_for_a_wrong_vor_gain(run):
 def test_it_follows_a_change_of_frequency(run):
     staircase = run("predictive", schedule="staircase")
     assert all(score(staircase, end - 1, end)["slip_deg_s"] < 2 for end in range(5, 31, 5))
+
+
+@pytest.mark.parametrize("seed", [0, 1, 108])
+def test_the_first_heel_strike_does_not_upset_it(run, windows, seed):
+    steadied, held = (run(n, rig="walk", duration=3, seed=seed) for n in ("predictive", "none"))
+    assert (windows(steadied) <= 1.1 * windows(held) + 0.5).all()
