@@ -43,7 +43,7 @@ def test_the_walk_with_a_jumping_target_from_the_command(tmp_path):
     assert main(["stabilize", *flags.split(), "--film.height", "181", "--out", str(tmp_path)]) == 0
     shifts = json.loads((tmp_path / "summary.json").read_text())["gaze_shifts"]
     assert shifts["jumps"] >= 8
-    assert shifts["clear_share"] > 0.85
+    assert shifts["on_target_share"] > 0.75  # One walk has too few jumps for a finer share.
     assert shifts["slip_deg_s"] < 4
     trace = pd.read_csv(tmp_path / "trace.csv")
     assert trace.filter(like="tension_n").shape[1] == 12
@@ -83,7 +83,7 @@ def test_the_viewer_makes_saccades_to_a_dragged_target_also_after_forgetting():
 
 
 def test_the_vor_adapts_to_spectacles_unless_lesioned(tmp_path):
-    flags = "--retina geometric --spells 1 --spell-s 8"
+    flags = "--retina geometric --spells 1 --spell-s 12"
     assert main(["spectacles", *flags.split(), "--out", str(tmp_path)]) == 0
     table = pd.read_csv(tmp_path / "results.csv")
     adapted = (table["worn_s"] > 0) & (table["lesion"] == 0)

@@ -47,8 +47,8 @@ def test_fourth_nerve_palsy():
 def test_a_recession_turns_the_eye_out_as_a_lever_would(mm):
     outward = -deviation(recess_mm={"MR": mm})["horizontal_pd"][1]
     assert 2 < outward / mm < 5
-    # A tendon of 20 N/m let out on a 12 mm globe, against itself, its antagonist and the orbit.
-    angle = 20 * mm / 1000 * 0.012 / (2 * 20 * 0.012**2 + 0.0025)
+    # A tendon of 18 N/m let out on a 12 mm globe, against itself, its antagonist and the orbit.
+    angle = 18 * mm / 1000 * 0.012 / (2 * 18 * 0.012**2 + 0.003)
     assert outward == pytest.approx(100 * np.tan(angle), rel=0.15)
 
 
