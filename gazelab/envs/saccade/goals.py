@@ -3,22 +3,27 @@
 import numpy as np
 
 Random = np.random.Generator | np.random.RandomState
-NEAR_RANGE = np.radians([0.5, 30.0])
+NEAREST, FARTHEST = np.radians([0.5, 30.0])
+"""The distances of the goals that lie near the gaze."""
 
 
 def training_goals(random: Random, gaze: np.ndarray, limit: float) -> np.ndarray:
     """A goal within ±limit for each gaze (N, 2).
 
     Half lie anywhere. Half lie near the gaze, at a log-uniform distance, so that small saccades
-    are practised too.
+    are practised too. Of every ten eyes, the last moves only vertically and the one before it only
+    horizontally: a long run along one axis leads to tensions that mixed directions never reach.
     """
     count = len(gaze)
     anywhere = random.uniform(-limit, limit, (count, 2))
-    distance = np.exp(random.uniform(*np.log(NEAR_RANGE), (count, 1)))
+    distance = np.exp(random.uniform(np.log(NEAREST), np.log(FARTHEST), (count, 1)))
     heading = random.uniform(0, 2 * np.pi, count)
     near = gaze + distance * np.stack([np.cos(heading), np.sin(heading)], axis=-1)
     take_near = (random.random(count) < 0.5) & (np.abs(near).max(axis=-1) <= limit)
-    return np.where(take_near[:, None], near, anywhere)
+    goals = np.where(take_near[:, None], near, anywhere)
+    for one_axis in (np.s_[9::10, 0], np.s_[8::10, 1]):
+        goals[one_axis] = gaze[one_axis].clip(-limit, limit)
+    return goals
 
 
 def chained_targets(

@@ -15,7 +15,8 @@ from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.models.eye import mechanics
 
 RESTART_TORSION = np.radians(10)
-RESTART_TENSION_N = (0.04, 0.16)
+RESTART_TENSION_N = (0.04, 0.12)
+RESTART_EXTRA_TENSION_N = 0.06
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,8 +78,9 @@ class Practice:
         gaze = self.random.uniform(-limit, limit, (count, 2))
         quat = rotations.from_gaze(gaze, self.random.uniform(-1, 1, count) * RESTART_TORSION)
         least = self.random.uniform(*RESTART_TENSION_N, count)
+        usual = least[:, None] + self.random.exponential(RESTART_EXTRA_TENSION_N, (count, 6))
         command = [
             mechanics.holding_command(self.eyes.model, *held)
-            for held in zip(quat, least, strict=True)
+            for held in zip(quat, least, usual, strict=True)
         ]
         return self.eyes.settle(Fixation(quat, np.array(command)))

@@ -18,5 +18,5 @@ class ReproduceSettings:
     """For the default eye."""
     variant_episodes: Count = 30_000
     """For each variant, and for the default eye that it is compared with."""
-    paper_episodes: tuple[Count, ...] = (400_000,)
+    paper_episodes: tuple[Count, ...] = (300_000,)
     """The budgets that the paper's learner is trained with, on the first seed."""
