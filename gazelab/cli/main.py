@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if name not in COMMANDS:
             raise InputError(f"unknown command {name!r}. Commands: {', '.join(COMMANDS)}.")
         importlib.import_module(f"gazelab.cli.{name}").main(flags)
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"gazelab: error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt as interrupt:

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import shlex
 import subprocess
 import sys
 
@@ -16,7 +17,7 @@ from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
 from gazelab.experiments import saccade_targets
 
-SMALL_FILM = ["--film.width", "201", "--film.height", "120", "--film.speed", "1", "--film-count", "2"]
+SMALL_FILM = shlex.split("--film.width 201 --film.height 120 --film.speed 1 --film-count 2")
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -11,7 +12,9 @@ from numpy.testing import assert_array_equal
 from gazelab.agents.policy import load_policy
 from gazelab.cli.main import main
 
-SMALL = ["--episodes", "1500", "--seed", "3", "--sac.eyes", "20", "--sac.hidden-size", "16", "--sac.batch-size", "32"]
+SMALL = shlex.split(
+    "--episodes 1500 --seed 3 --sac.eyes 20 --sac.hidden-size 16 --sac.batch-size 32"
+)
 OFTEN = (
     "import sys; from gazelab.experiments.train import run; from gazelab.cli.main import main; "
     "run.CHECKPOINT_EVERY_S = 0; sys.exit(main())"

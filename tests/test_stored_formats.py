@@ -1,0 +1,44 @@
+"""Files that earlier releases stored. Never write these again: add one for each new version."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose
+
+from gazelab import config, rotations, runs
+from gazelab.agents.policy import load_policy
+from gazelab.agents.settings import TrainSettings
+from gazelab.cli.main import main
+from gazelab.experiments.evaluate import traces
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_a_version_1_policy_makes_the_saccade_that_it_made(tmp_path):
+    policy, stored = FIXTURES / "policy_v1.npz", FIXTURES / "evaluate_run_v1"
+    flags = ["--config", stored / "config.toml", "--policy", policy, "--out", tmp_path]
+    assert main(["evaluate", *map(str, flags)]) == 0
+    then, now = (pd.read_csv(run / "saccades.csv") for run in (stored, tmp_path))
+    assert_allclose(now[then.columns], then, rtol=1e-4, atol=1e-6)
+    assert runs.read_summary(tmp_path)["same_plant_as_training"]
+
+
+def test_version_1_traces_and_summary_open():
+    stored = FIXTURES / "evaluate_run_v1"
+    row, quat = (
+        pd.read_csv(stored / "saccades.csv").iloc[0],
+        traces.read(stored / "traces.h5")["quat"],
+    )
+    end = np.degrees(rotations.gaze_angles(quat[0, int(row["duration_ms"])]))
+    assert_allclose(end, row[["end_azimuth_deg", "end_elevation_deg"]], atol=1e-6)
+    assert_allclose(runs.read_summary(stored)["mean_error_deg"], row["error_deg"])
+
+
+def test_a_version_1_checkpoint_and_config_resume(tmp_path):
+    run = shutil.copytree(FIXTURES / "train_run_v1", tmp_path / "run")
+    assert config.load(TrainSettings, run / "config.toml").sac.hidden_size == 8
+    assert main(["train", "--resume", "--out", str(run)]) == 0
+    assert pd.read_csv(run / "progress.csv")["episodes"].tolist() == [8, 16, 24, 32]
+    assert load_policy(run).episodes == 32
