@@ -36,7 +36,8 @@ def main() -> None:
         rates = {threads: compare(count, threads) for threads in (1, 2)}
         for threads, (ours, bare) in rates.items():
             print(
-                f"{count:>5} eyes, {threads} thread(s): {ours:6.0f} saccades/s, bare {bare:5.0f}: {ours / bare:.2f}x"
+                f"{count:>5} eyes, {threads} thread(s): {ours:6.0f} saccades/s, "
+                f"bare {bare:5.0f}: {ours / bare:.2f}x"
             )
         print(f"{'':>12}two threads over one: {rates[2][0] / rates[1][0]:.2f}x")
 

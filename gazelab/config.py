@@ -78,7 +78,7 @@ def build(cls: type[S], content: Mapping[str, Any], origin: str) -> S:
     import pydantic
 
     try:
-        return _adapter(cls).validate_python([content])[0]
+        return _adapter(typing.cast(Any, cls)).validate_python([content])[0]
     except pydantic.ValidationError as error:
         raise InputError(f"{origin}: {_explain(cls, error.errors()[0])}") from error
 
@@ -124,9 +124,7 @@ def anchored(value: Any, folder: Path) -> Any:
     """Settings with each relative path in them taken from `folder`."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = [field.name for field in dataclasses.fields(value) if field.init]
-        return dataclasses.replace(
-            value, **{n: anchored(getattr(value, n), folder) for n in names}
-        )
+        return dataclasses.replace(value, **{n: anchored(getattr(value, n), folder) for n in names})
     if isinstance(value, dict):
         return {key: anchored(item, folder) for key, item in value.items()}
     if isinstance(value, tuple):

@@ -42,7 +42,7 @@ class Actor(Perceptron):
         spread = torch.tensor(least_spread(settings), dtype=torch.float32)
         self.register_buffer("least_spread", spread, persistent=False)
 
-    def forward(self, obs: torch.Tensor, state: Any = None, info: Any = None) -> Any:  # type: ignore[override]
+    def forward(self, obs: torch.Tensor, state: Any = None, info: Any = None) -> Any:
         mean, spread = self.apply_layers(obs).chunk(2, dim=-1)
         low, high = LOG_STD_RANGE
         std = torch.exp(low + (high - low) * torch.sigmoid(spread + 2)) + self.least_spread

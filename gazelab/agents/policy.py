@@ -9,6 +9,7 @@ import numpy as np
 from gazelab import config, files
 from gazelab.agents.settings import TrainSettings
 from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.goals import Random
 from gazelab.errors import InputError
 
 VERSION = 1
@@ -36,7 +37,7 @@ class Policy:
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         return np.tanh(self._gaussian(observation)[0])
 
-    def explore(self, observation: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def explore(self, observation: np.ndarray, random: Random) -> np.ndarray:
         """Actions drawn from the policy, as in training."""
         return np.tanh(random.normal(*self._gaussian(observation)))
 

@@ -37,7 +37,9 @@ def fit(amplitude_deg: np.ndarray, duration_ms: np.ndarray, peak_deg_s: np.ndarr
     c3 = amplitude_deg @ product / (amplitude_deg @ amplitude_deg)
     fitted = c1 * amplitude_deg + c2
     return MainSequence(
-        *map(float, (c1, c2, c3)),
+        c1_ms_deg=float(c1),
+        c2_ms=float(c2),
+        c3=float(c3),
         r2_duration=r_squared(duration_ms, fitted),
         r2_product=r_squared(product, c3 * amplitude_deg),
         r2_peak=r_squared(peak_deg_s, 1000 * c3 * amplitude_deg / fitted),

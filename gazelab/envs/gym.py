@@ -49,7 +49,7 @@ class GymAdapter(gymnasium.Env):
         step = self.environment.step(np.asarray(action, dtype=float))
         terminated = step.last() and step.discount == 0
         truncated = step.last() and not terminated
-        info = getattr(self.environment.task, "info", dict)()
+        info: dict[str, Any] = getattr(self.environment.task, "info", dict)()
         return _flat(step.observation), float(step.reward or 0), terminated, truncated, info
 
     def render(self) -> Any:

@@ -80,4 +80,6 @@ def _svg(section: Section, folder: Path) -> Path | None:
 
 
 def _embedded(path: Path | None, media_type: str) -> str | None:
-    return path and f"data:{media_type};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    if path is None:
+        return None
+    return f"data:{media_type};base64,{base64.b64encode(path.read_bytes()).decode()}"

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import imageio.v2 as imageio
 import matplotlib as mpl
@@ -14,7 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gazelab import files
 
-_ENCODINGS = {
+_ENCODINGS: dict[str, dict[str, Any]] = {
     ".mp4": {
         "codec": "libx264",
         "pixelformat": "yuv420p",
@@ -40,7 +41,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray], fps: float) -> None:
     with files.atomic(path) as partial:
         writer = imageio.get_writer(
             partial,
-            format=".mp4",  # type: ignore[arg-type]  # picks ffmpeg, which also writes GIF
+            format=".mp4",  # picks ffmpeg, which also writes GIF
             fps=fps,
             quality=None,
             macro_block_size=1,
@@ -51,7 +52,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray], fps: float) -> None:
             for frame in frames:
                 writer.append_data(frame)
         # imageio ignores ffmpeg's exit status; a film cut short by a full disk does not open.
-        imageio.get_reader(partial, format=".mp4").close()  # type: ignore[arg-type]
+        imageio.get_reader(partial, format=".mp4").close()
 
 
 class PlotPanel:

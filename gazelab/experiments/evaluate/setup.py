@@ -55,7 +55,8 @@ def targets_for(settings: EvaluateSettings, policy: Policy) -> np.ndarray:
             azimuth, elevation = np.degrees(targets[row])
             raise InputError(
                 f"{read.path}, row {row + 1} (line {read.line[row]}): the eye cannot reach azimuth "
-                f"{azimuth:g}°, elevation {elevation:g}°. Keep both within this policy's ±{reach:g}°."
+                f"{azimuth:g}°, elevation {elevation:g}°. Keep both within the ±{reach:g}° that "
+                "this policy was trained on."
             )
     if len(targets) * settings.repeats > MAX_SACCADES:
         raise InputError(

@@ -58,7 +58,8 @@ def law_sections(policy: Policy, battery: Battery) -> list[Section]:
         ),
         Section(
             "Fig. 8: Donders' law",
-            "100 paths from the origin, through three random targets, to (10°, -10°). Six are drawn.",
+            "100 paths from the origin, through three random targets, to (10°, -10°). "
+            "Six are drawn.",
             torsion_figures.donders_figure(np.concatenate([s.quat for s in battery.paths], axis=1)),
         ),
         Section(

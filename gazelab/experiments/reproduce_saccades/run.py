@@ -68,29 +68,28 @@ def _report(folder: runs.Run, settings: ReproduceSettings, plan: trainings.Plan)
     if plan:
         sections += variants.variant_sections(plan, settings.seed)
         budgets = {f"{t.settings.episodes:,} episodes": t.figures for t in plan["paper"]}
-        text = "Scalar critics on the same reward, with the same targets. The paper used 2,000,000 episodes."
+        text = "Scalar critics on the same reward. The paper used 2,000,000 episodes."
         sections.append(
             Section("The paper's learner", text, rows=saccade_targets.scorecard(budgets))
         )
     write_report(
         folder, "Saccades: Teixeira, Van Opstal and Bernardino, reproduced", verdict, sections
     )
-    table = [
-        {
-            "training": name,
-            "seed": t.settings.seed,
-            **{k: v for k, v in t.figures.items() if isinstance(v, int | float) and k != "version"},
-        }
-        for name, group in plan.items()
-        for t in group
-    ]
-    files.write_table(
-        folder.path / "results.csv",
-        [{"training": "shipped", "seed": shipped.settings.seed, **columns["Shipped"]}, *table],
-    )
+    _write_results(folder.path / "results.csv", shipped.settings.seed, columns["Shipped"], plan)
     return {
         "verdict": verdict,
         "shipped": columns["Shipped"],
         "findings": findings,
         "targets": scorecard,
     }
+
+
+def _write_results(path: Path, shipped_seed: int, shipped: Figures, plan: trainings.Plan) -> None:
+    """A row of figures for the shipped policy, and one for each training."""
+    rows = [("shipped", shipped_seed, shipped)]
+    rows += [(name, t.settings.seed, t.figures) for name, group in plan.items() for t in group]
+    table = [
+        {"training": name, "seed": seed, **{key: figures[key] for key in shipped}}
+        for name, seed, figures in rows
+    ]
+    files.write_table(path, table)
