@@ -2,7 +2,7 @@
 
 Every controller gets the same search: an evolution strategy over the logarithms of its gains,
 which starts from the shipped ones and lowers the geometric mean of the slip over a set of trials.
-The trials use seeds from 100 and frequencies that no reported figure uses, and no real recording.
+The trials use seeds from 100, and no real recording.
 
     python benchmarks/tune_controllers.py jacobian_lead modern --generations 15
 """
