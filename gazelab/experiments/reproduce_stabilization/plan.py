@@ -92,7 +92,8 @@ def _oscillations(base: StabilizeSettings, quick: bool) -> Iterator[Case]:
 
 def _offline_learning(base: StabilizeSettings, duration: float) -> Iterator[Case]:
     """Fig. 7 and 8: learn on a random drive, then run frozen on another and on the staircase."""
-    base = replace(base, reflexes=WITHOUT_OKR, schedule="random")
+    # Without the OKR nothing uses the frames, and no figure here is from pixels.
+    base = replace(base, reflexes=WITHOUT_OKR, schedule="random", retina="geometric")
     stairs = replace(base, schedule="staircase")
     for controller in LEARNERS:
         seed = TRAINING_SEEDS + base.seed

@@ -130,7 +130,7 @@ def _offline_learning(results: Results) -> Iterator[Section]:
         seconds = curves["cerebellar"]
         curves["disturbance"] = {**seconds, "slip_deg_s": seconds["disturbance_deg_s"]}
         whole = {name: results.mean(experiment, condition, name) for name in LEARNERS}
-        text = texts[experiment]
+        text = texts[experiment] + " The camera takes no part, so it is not rendered."
         if condition in ("learned", "offline"):
             text += " Frozen, cerebellar runs the paper's reduced scheme, without its PD terms."
         rows = [{"RMS": "Slip over the whole trial, °/s", **whole}]

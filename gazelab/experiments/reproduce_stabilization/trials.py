@@ -18,8 +18,11 @@ from gazelab.envs.head.trace import Trace
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.reproduce_stabilization.plan import Case
 from gazelab.experiments.stabilize import measure
+from gazelab.experiments.stabilize.settings import StabilizeSettings
 
 FORMAT, VERSION = "stabilization trial", 1
+_DISTURBANCE = ("rig", "frequency", "duration", "target_motion", "walk")
+"""The settings that the plan varies and that matter with no control, a walk's seed aside."""
 _SOURCES = (
     *("stabilization/**/*.py", "stabilization/**/*.toml", "envs/head/*.py", "models/**/*.xml"),
     *("analysis/slip.py", "experiments/stabilize/measure.py"),
@@ -78,9 +81,12 @@ def _run(folder: Path, job: _Job) -> str:
         ours = measure.measure(trial, controller)
     if save_models:
         controller.save(folder / f"models-{name}")
-    unstabilized = measure.measure_unstabilized(settings)
-    figures = measure.compared(settings, ours, unstabilized)
+    figures = ours.figures
     if settings.schedule == "constant":
+        disturbance = {name: getattr(settings, name) for name in _DISTURBANCE}
+        seed = 0 if settings.is_periodic else settings.seed
+        unstabilized = _unstabilized(seed=seed, **disturbance)
+        figures = measure.compared(settings, ours, unstabilized)
         slip, without = sliding_slip(ours.ending), sliding_slip(unstabilized.ending)
         late = ours.ending["time_s"][: len(slip)] >= 4
         figures["worst_excess_deg_s"] = np.max(slip - 1.1 * without)
@@ -90,6 +96,11 @@ def _run(folder: Path, job: _Job) -> str:
         arrays |= {f"trace.{key}": column for key, column in ours.ending.items()}
     files.save_arrays(folder / name, FORMAT, VERSION, {"figures": figures}, arrays)
     return name
+
+
+@functools.lru_cache(maxsize=64)
+def _unstabilized(**disturbance: Any) -> measure.Measurement:
+    return measure.measure_unstabilized(StabilizeSettings(**disturbance))
 
 
 def _name(case: Case | None) -> str:
