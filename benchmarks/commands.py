@@ -19,10 +19,6 @@ COMMANDS = (
     "evaluate --count 10000 --from-origin",
     "evaluate --count 20 --video --film-count 2",
     "evaluate --count 20 --video --film-count 20",
-    "stabilize",
-    "stabilize --duration 140",
-    "stabilize --duration 3 --video",
-    "stabilize --duration 30 --video",
     "demo",
 )
 

@@ -1,14 +1,15 @@
 """Wall time until an eye is trained: ours, the paper's learner, and two stock SAC tools.
 
 Trained means a mean error of at most 0.5°, with 95% of saccades ending within 3 A + 60 ms, on 400
-unseen chained targets. Imports and scoring are not timed. A peer is stopped at 20 times our time.
+unseen chained targets. Imports and scoring are not timed. A stock tool is stopped at 20 times our
+time, and the paper's learner at 5 times.
 
     pip install ".[benchmarks]" && python benchmarks/time_to_trained.py
 """
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Generator
 
 import gymnasium
 import numpy as np
@@ -28,7 +29,7 @@ from gazelab.agents.trainer import Trainer
 from gazelab.envs.saccade import goals, trial
 from gazelab.experiments.saccade_laws import table_figures
 
-Learner = Iterator[tuple[int, trial.Actions]]
+Learner = Generator[tuple[int, trial.Actions], None, None]
 """Yields the episodes so far and the policy, after each stretch of training."""
 STRETCH = 500
 
@@ -95,6 +96,7 @@ def race(name: str, learner: Learner, limit_s: float) -> tuple[float, bool]:
             if trained or elapsed >= limit_s:
                 break
         start = time.perf_counter()
+    learner.close()
     print(f"{name:<18} {elapsed:6.1f} s  {state}", flush=True)
     return elapsed, trained
 
@@ -105,15 +107,15 @@ def main() -> None:
     seed = parser.parse_args().seed
     list(ours(TrainSettings(episodes=STRETCH)))  # compiles the numba functions
     paper = config.updated(config.load(TrainSettings, "paper-learner"), {"seed": seed})
-    peers: dict[str, Callable[[], Learner]] = {
-        "--learner paper": lambda: ours(paper),
-        "Tianshou SAC": lambda: stock_tianshou(seed),
-        "Stable-Baselines3": lambda: stock_sb3(seed),
-    }
+    peers = [
+        ("--learner paper", ours(paper), 5),
+        ("Tianshou SAC", stock_tianshou(seed), 20),
+        ("Stable-Baselines3", stock_sb3(seed), 20),
+    ]
     our_s, trained = race("gazelab train", ours(TrainSettings(seed=seed)), np.inf)
     assert trained, "the default training did not get there"
-    for name, peer in peers.items():
-        peer_s, trained = race(name, peer(), 20 * our_s)
+    for name, peer, patience in peers:
+        peer_s, trained = race(name, peer, patience * our_s)
         print(f"{'':<18} ours is {'' if trained else 'more than '}{peer_s / our_s:.1f}x faster")
 
 

@@ -27,7 +27,7 @@ class SacSettings:
     actor_rate: Rate = 2e-3
     """The highest learning rate. Both fall to zero along a half cosine."""
     critic_rate: Rate = 4e-3
-    temperature: Schedule = (1.5e-2, 3e-3)
+    temperature: Schedule = (2e-2, 3.5e-3)
     """SAC's α at the start and at the end. It falls geometrically."""
     gain_spread: Annotated[float, Interval(ge=0, le=1)] = 0.02
     """The least exploration in the actions for k. With none, a policy learns to end its saccades

@@ -16,8 +16,8 @@ BUILT_IN_COSTS = ("accuracy", "duration", "energy", "tension", "floor")
 class Weights:
     """The weights of Eq. 5."""
 
-    accuracy: NonNegative = 100.0
-    """λ_X, on the squared error in radians."""
+    accuracy: NonNegative = 200.0
+    """λ_X, on the squared error in radians. The paper has 100."""
     duration: NonNegative = 3.0
     """λ_D, on 1 - 1 / (1 + 0.6 D) with D in seconds."""
     energy: NonNegative = 4.3e-5
@@ -63,7 +63,7 @@ class Scaling:
     end_range: Annotated[float, Interval(ge=0, le=3)] = 1.3
     peak_range: Annotated[float, Interval(ge=0, lt=0.5)] = 0.35
     """tp is tf (0.5 + peak_range a)."""
-    gain_ms: Annotated[float, Interval(gt=0, le=10_000)] = 150.0
+    gain_ms: Annotated[float, Interval(gt=0, le=10_000)] = 160.0
     """k is this times exp(gain_range a)."""
     gain_range: Annotated[float, Interval(ge=0, le=3)] = 1.3
 

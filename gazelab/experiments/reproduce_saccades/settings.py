@@ -16,7 +16,7 @@ class ReproduceSettings:
     seeds: Count = 3
     episodes: Count = 100_000
     """For the default eye."""
-    variant_episodes: Count = 30_000
+    variant_episodes: Count = 25_000
     """For each variant, and for the default eye that it is compared with."""
     paper_episodes: tuple[Count, ...] = (300_000,)
     """The budgets that the paper's learner is trained with, on the first seed."""

@@ -5,7 +5,7 @@
   <visual>
     <global azimuth="140" elevation="-20" offwidth="1280" offheight="960"/>
     <headlight ambient="0.35 0.35 0.35" diffuse="0.35 0.35 0.35" specular="0 0 0"/>
-    <quality numslices="32" numstacks="12" offsamples="4"/>
+    <quality numslices="32" numstacks="16" offsamples="4"/>
   </visual>
 
   <asset>
@@ -16,7 +16,7 @@
   <worldbody>
     <light name="key" type="directional" dir="-0.8 0.25 -0.55" diffuse="0.45 0.45 0.45"
            specular="0.7 0.7 0.7" castshadow="false"/>
-    <camera name="overview" pos="0.062 0.044 0.03" xyaxes="-0.515 0.857 0 -0.305 -0.183 0.935" fovy="36"/>
+    <camera name="overview" pos="0.065 0.036 0.017" xyaxes="-0.407 0.914 0 -0.221 -0.098 0.97" fovy="36"/>
     <camera name="front" pos="0.085 0 0" xyaxes="0 1 0 0 0 1" fovy="30"/>
     <camera name="side" pos="-0.01 -0.095 0" xyaxes="1 0 0 0 0 1" fovy="30"/>
     <camera name="top" pos="-0.01 0.002 0.095" xyaxes="1 0 0 0 1 0" fovy="30"/>

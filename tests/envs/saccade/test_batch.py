@@ -61,7 +61,7 @@ def test_the_reward_is_equations_5_to_9_at_the_saccades_end():
         end = len(saccade.time) - 1
         assert speed[end - 1] > 0.01 * speed.max() >= speed[end : end + 11].max()
         expected = (
-            100 * np.sum((gaze - GOALS[i]) ** 2)
+            w.accuracy * np.sum((gaze - GOALS[i]) ** 2)
             + 3 * (1 - 1 / (1 + 0.6 * end / 1000))
             + w.energy * np.sum(np.diff(saccade.command, axis=0) ** 2) * 1000
             + w.tension * saccade.tension[-1].sum()
