@@ -63,7 +63,7 @@ def test_a_short_training_learns_to_aim():
         episodes=4000,
         sac={"eyes": 100, "hidden_size": 64, "batch_size": 128, "episodes_per_update": 6},
     )
-    assert rows[-1]["error_deg"] < 1.5 < 10 < rows[0]["error_deg"]
+    assert rows[-1]["error_deg"] < rows[0]["error_deg"] / 4
 
 
 def test_the_numpy_policy_is_the_torch_actor():

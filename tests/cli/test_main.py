@@ -28,7 +28,7 @@ def test_the_top_help_imports_nothing_heavy():
         ("reproduce both", "saccades or stabilization"),
         ("train --weights.energy nan", "finite"),
         ("train --resume", "no unfinished training"),
-        ("evaluate --policy absent", "Cannot read absent"),
+        ("evaluate --policy absent", "absent: No such file"),
         ("evaluate --policy .", "holds no policy.npz"),
         ("record", "Name the run"),
         ("record .", "not a finished run"),

@@ -19,6 +19,7 @@ from gazelab.models.eye import build, mechanics
 CHUNK_MS = 24
 """How often a rollout is checked for eyes that have stopped."""
 SETTLING_STEPS = 24
+_REMEDY = "Raise eye.substeps or its damping, or lower its stiffness."
 
 
 def available_cores() -> int:
@@ -32,11 +33,9 @@ class Eyes:
     def __init__(self, settings: SaccadeSettings, count: int = 1, threads: int = 1) -> None:
         self.settings = settings
         self.model = build.bare_model(settings.eye)
+        _check_time_step(self.model)
         self._batch = Batch(self.model, count, min(threads, count))
-        # Where the eye settles does not depend on the time step, so long steps get there sooner.
-        settling = copy.copy(self.model)
-        settling.opt.timestep = mechanics.fastest_time_constant(self.model)
-        self._settling = Batch(settling, count, min(threads, count))
+        self._settling = Batch(_settling_model(self.model), count, min(threads, count))
         self._settling.bind("actuator_length")
 
     def rest(self, count: int = 1) -> Fixation:
@@ -136,10 +135,23 @@ class Eyes:
         return margin
 
 
+def _settling_model(model: mujoco.MjModel) -> mujoco.MjModel:
+    """An overdamped copy, whose step is a time constant. Neither changes where the eye settles."""
+    settling, stiffness = copy.copy(model), mechanics.greatest_stiffness(model)
+    settling.dof_damping = np.maximum(model.dof_damping, np.sqrt(10 * model.dof_M0 * stiffness))
+    settling.opt.timestep = settling.dof_damping.min() / stiffness
+    return settling
+
+
+def _check_time_step(model: mujoco.MjModel) -> None:
+    """A step that is too long makes slackening tendons chatter, and MuJoCo does not warn of it."""
+    step = model.opt.timestep
+    resistance = (model.dof_M0 + step * model.dof_damping).min()
+    if step**2 * mechanics.greatest_stiffness(model) > 0.1 * resistance:
+        raise SimulationError(f"This eye is too stiff for its time step. {_REMEDY}")
+
+
 def _check(batch: Batch) -> None:
     raised = np.flatnonzero(batch.warning.reshape(batch.nsim, mujoco.mjtWarning.mjNWARNING, -1))
     if len(raised):
-        raise SimulationError(
-            "The eye's simulation diverged. Give it more damping or more eye.substeps, or lower "
-            "its stiffness."
-        )
+        raise SimulationError(f"The eye's simulation diverged. {_REMEDY}")

@@ -52,11 +52,11 @@ def holding_command(
     return np.divide(least_tension + extra - at_rest, gain, out=np.zeros(6), where=gain > 0)
 
 
-def fastest_time_constant(model: mujoco.MjModel) -> float:
-    """The shortest time constant of the overdamped eye straight ahead, in s."""
+def greatest_stiffness(model: mujoco.MjModel) -> float:
+    """Of orbit and tendons together, about the stiffest axis, straight ahead, in N m/rad."""
     arms = moment_arms(model, STRAIGHT)
     tendons = arms.T @ (-model.actuator_biasprm[:, 1:2] * arms)
-    return model.dof_damping.min() / (model.jnt_stiffness[0] + np.linalg.eigvalsh(tendons).max())
+    return model.jnt_stiffness[0] + np.linalg.eigvalsh(tendons).max()
 
 
 def describe(model: mujoco.MjModel) -> dict[str, Any]:

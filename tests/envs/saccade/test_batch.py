@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gazelab import pulse_step
 from gazelab.agents.policy import load_policy
 from gazelab.envs.saccade.batch import Eyes
+from gazelab.envs.saccade.coding import Fixation
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.settings import CostTerm, Noise, SaccadeSettings
 from gazelab.errors import InputError, SimulationError
@@ -91,7 +92,18 @@ def test_a_users_cost_gets_the_saccade_and_its_faults_are_named(tmp_path):
             costs(function)
 
 
-def test_a_diverging_eye_is_an_error(tmp_path, monkeypatch):
+def test_an_underdamped_eye_settles_where_a_damped_one_does():
+    start = Fixation(np.array([[1.0, 0, 0, 0]]), np.array([[0.5, -0.2, 0.3, 0, 0, 0.1]]))
+    ringing = Eyes(SaccadeSettings(eye=EyeSettings(damping_nms_rad=1e-6)))
+    assert_allclose(
+        ringing.settle(start).quat, Eyes(SaccadeSettings()).settle(start).quat, atol=1e-6
+    )
+
+
+def test_a_step_too_long_and_a_diverged_simulation_are_errors(tmp_path, monkeypatch):
+    with pytest.raises(SimulationError, match="too stiff"):
+        Eyes(SaccadeSettings(eye=EyeSettings(tendon_stiffness_n_m=1e4, damping_nms_rad=1e-6)))
     monkeypatch.chdir(tmp_path)  # where MuJoCo logs its warning
-    with pytest.raises(SimulationError, match="substeps"):
-        saccades(SaccadeSettings(eye=EyeSettings(tendon_stiffness_n_m=1e4, damping_nms_rad=1e-6)))
+    eyes, pulses = Eyes(SaccadeSettings()), np.tile([1e15, 0.02, 0.05, 0.1], (1, 6, 1))
+    with pytest.raises(SimulationError, match="diverged"):
+        eyes.saccade(eyes.rest(), pulses, np.random.default_rng())
