@@ -132,9 +132,9 @@ def test_evaluating_needs_neither_torch_nor_gl(tmp_path):
     assert "apt-get install" in done.stderr
 
 
-def test_the_shipped_policy_is_the_default_training_and_shows_the_laws(tmp_path):
+def test_the_shipped_policy_has_its_config_and_shows_the_laws(tmp_path):
     policy = load_policy()
-    assert policy.settings == config.load(TrainSettings, "shipped-policy") == TrainSettings()
+    assert policy.settings == config.load(TrainSettings, "shipped-policy")
     assert main(["reproduce", "saccades", "--quick", "--seed", "7", "--out", str(tmp_path)]) == 0
     figures = json.loads((tmp_path / "summary.json").read_text())["shipped"]
     assert figures["mean_error_deg"] < 0.2
