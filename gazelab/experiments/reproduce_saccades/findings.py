@@ -11,6 +11,7 @@ from gazelab.reporting.page import format_cell
 Figures = Mapping[str, float]
 Results = Mapping[str, Sequence[Figures]]
 """Each seed's figures, by the name of the training."""
+LOST_DEG = 5.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +44,17 @@ class Finding:
             "Human": self.human,
             "Reproduced": bool(np.all((self.low < values) & (values < self.high))),
         }
+
+    def reason(self, results: Results) -> str:
+        """Why it was not reproduced."""
+        errors = [figures.get("mean_error_deg", 0) for figures in results[self.training]]
+        reason = self.otherwise or "The effect is within the spread between seeds."
+        if max(errors) > LOST_DEG:
+            reason = (
+                f"One seed's eye strayed along its chain of targets, with a mean error of "
+                f"{max(errors):.0f}°: its training was too short. Raise --variant-episodes."
+            )
+        return f"{self.source}, {self.claim}. {reason}"
 
 
 def mean_sd(values: Sequence[float] | np.ndarray) -> str:

@@ -54,6 +54,10 @@ FINDINGS = (
         "default",
         itemgetter("r2_product"),
         low=0.9,
+        otherwise=(
+            "It holds for the saccades that end promptly. A few large ones end in a slow glide, "
+            "and each has several times the usual duration."
+        ),
     ),
     Finding(
         "Fig. 4c",
@@ -72,7 +76,6 @@ FINDINGS = (
         itemgetter("vertical_over_horizontal_peak"),
         low=1,
         human="not faster",
-        otherwise="@VERT@",
     ),
     Finding(
         "Fig. 5",
@@ -124,7 +127,11 @@ FINDINGS = (
         "plane",
         itemgetter("last_raw_sd_deg"),
         high=2.58,
-        otherwise="@RAW@",
+        otherwise=(
+            "Our plane is tilted. With a human eye's oblique muscles, the orientation of least "
+            "tension intorts by about a fifth of a degree for each degree of elevation, and a raw "
+            "SD counts that tilt as scatter. The paper's robot eye has another geometry."
+        ),
     ),
     Finding(
         "II-A",
@@ -134,7 +141,6 @@ FINDINGS = (
         _ratio("time_to_peak_share_30deg", "time_to_peak_share_5deg"),
         high=1,
         human="0.45 up to 10°, 0.20 from 50°",
-        otherwise="@SKEW@",
     ),
     Finding(
         "Beyond the paper",
@@ -159,6 +165,11 @@ FINDINGS = (
         _ratio("duration_30deg_ms", "duration_5deg_ms"),
         0.8,
         1.25,
+        otherwise=(
+            "Durations all but stop growing, as they near the shortest pulse that the action "
+            "scaling allows. SAC's entropy bonus keeps tf off that bound, and the default "
+            "learner's bonus is larger for larger saccades."
+        ),
     ),
     Finding(
         "IV-E",
@@ -186,7 +197,11 @@ FINDINGS = (
         _DURATION,
         "down",
         "duration-zero",
-        "@ADD@",
+        (
+            "With no cost of duration, both eyes save energy with a weak pulse and then glide, so "
+            "neither meets the duration rule before the trial's 400 ms are up. The noise acts only "
+            "while a pulse lasts, so it shortens the pulse and not the glide."
+        ),
     ),
     _effect("Fig. 12b", "additive-noise", "and raises peak speed", _PEAK, "up", "duration-zero"),
 )

@@ -42,7 +42,7 @@ def _report(folder: runs.Run, settings: ReproduceSettings, plan: trainings.Plan)
         results["stages"] = results["plane"]
     tested = [(f, f.row(results)) for f in paper.FINDINGS if f.training in results]
     findings = [row for _, row in tested]
-    reasons = [f"{row['Paper']}. {f.otherwise}" for f, row in tested if not row["Reproduced"]]
+    reasons = [f.reason(results) for f, row in tested if not row["Reproduced"]]
     scorecard = saccade_targets.scorecard(columns)
     verdict = (
         f"{sum(row['Reproduced'] for row in findings)} of {len(findings)} findings are reproduced"
