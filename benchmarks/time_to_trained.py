@@ -1,8 +1,8 @@
 """Wall time until an eye is trained: ours, the paper's learner, and two stock SAC tools.
 
 Trained means a mean error of at most 0.5°, with 95% of saccades ending within 3 A + 60 ms, on 400
-unseen chained targets. Imports and scoring are not timed. A stock tool is stopped at 20 times our
-time, and the paper's learner at 5 times.
+unseen chained targets. Imports and scoring are not timed. A stock tool is stopped at --patience times
+our time, and the paper's learner at a quarter of that.
 
     pip install ".[benchmarks]" && python benchmarks/time_to_trained.py
 """
@@ -104,18 +104,20 @@ def race(name: str, learner: Learner, limit_s: float) -> tuple[float, bool]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    seed = parser.parse_args().seed
+    parser.add_argument("--patience", type=float, default=20)
+    arguments = parser.parse_args()
+    seed, patience = arguments.seed, arguments.patience
     list(ours(TrainSettings(episodes=STRETCH)))  # compiles the numba functions
     paper = config.updated(config.load(TrainSettings, "paper-learner"), {"seed": seed})
     peers = [
-        ("--learner paper", ours(paper), 5),
-        ("Tianshou SAC", stock_tianshou(seed), 20),
-        ("Stable-Baselines3", stock_sb3(seed), 20),
+        ("--learner paper", ours(paper), patience / 4),
+        ("Tianshou SAC", stock_tianshou(seed), patience),
+        ("Stable-Baselines3", stock_sb3(seed), patience),
     ]
     our_s, trained = race("gazelab train", ours(TrainSettings(seed=seed)), np.inf)
     assert trained, "the default training did not get there"
-    for name, peer, patience in peers:
-        peer_s, trained = race(name, peer, patience * our_s)
+    for name, peer, limit in peers:
+        peer_s, trained = race(name, peer, limit * our_s)
         print(f"{'':<18} ours is {'' if trained else 'more than '}{peer_s / our_s:.1f}x faster")
 
 

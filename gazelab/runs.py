@@ -52,6 +52,8 @@ def start(
     Check the inputs first: `overwrite` removes the earlier run's outputs at once. `resume` keeps
     the outputs of an unfinished run.
     """
+    if overwrite:
+        _spare_inputs(out, settings)
     run = Run(out, command, config.dumps(config.checked(settings), command))
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -99,6 +101,19 @@ def read_summary(folder: Path) -> dict[str, Any]:
 
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {n: metadata.version(n) for n in LIBRARIES}
+
+
+def _spare_inputs(out: Path, settings: Any) -> None:
+    """Refuse to overwrite the run that the settings read from, such as a policy's."""
+    folder = out.resolve()
+    for name, value in vars(settings).items():
+        if isinstance(value, Path):
+            path = value.resolve()
+            if path == folder or any(path.is_relative_to(folder / output) for output in OUTPUTS):
+                flag = name.replace("_", "-")
+                raise InputError(
+                    f"--overwrite would remove the --{flag} in {out}. Choose another --out."
+                )
 
 
 def _make_room(run: Run, overwrite: bool, resume: bool) -> None:

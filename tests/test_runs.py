@@ -1,6 +1,7 @@
 import pytest
 
 from gazelab import runs
+from gazelab.agents.settings import TrainSettings
 from gazelab.errors import InputError
 from gazelab.reporting.settings import FilmSettings
 
@@ -39,3 +40,12 @@ def test_a_users_own_config_is_never_replaced(tmp_path):
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with runs.start(tmp_path, "evaluate", SETTINGS), pytest.raises(InputError, match="Another run"):
         finish(tmp_path)
+
+
+def test_a_run_does_not_overwrite_its_own_input(tmp_path):
+    (tmp_path / "policy.npz").touch()
+    for source in (tmp_path, tmp_path / "policy.npz"):
+        opening = runs.start(tmp_path, "train", TrainSettings(start_from=source), overwrite=True)
+        with pytest.raises(InputError, match="would remove the --start-from"), opening:
+            pass
+    assert (tmp_path / "policy.npz").exists()

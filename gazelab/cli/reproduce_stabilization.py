@@ -31,4 +31,4 @@ def main(argv: Sequence[str]) -> None:
 
     out = run_flags.folder(COMMAND)
     summary = run(settings, out, overwrite=run_flags.overwrite, workers=run_flags.workers)
-    print(f"{summary['verdict']}\nReport: {out / 'report.html'}")
+    flags.announce(summary, out)

@@ -19,4 +19,4 @@ def main(argv: Sequence[str]) -> None:
 
     out = run_flags.folder("stabilize")
     summary = run(settings, out, overwrite=run_flags.overwrite)
-    print(f"{summary['verdict']}\nReport: {out / 'report.html'}")
+    flags.announce(summary, out)

@@ -27,8 +27,6 @@ def run(settings: CompareSettings, out: Path, *, overwrite: bool = False) -> dic
     model = fit.Candidate(policy, pair_up(policy, detections, settings.seed))
     if settings.fit:
         fit.check(model)
-    if overwrite and settings.policy and settings.policy.resolve().is_relative_to(out.resolve()):
-        raise InputError(f"--overwrite would remove the --policy in {out}. Choose another --out.")
     with runs.start(out, "compare", settings, overwrite=overwrite) as folder:
         recorded = [(i, s) for i, found in enumerate(detections) for s in found.saccades]
         files.write_table(out / "recorded_saccades.csv", _table(recordings, recorded))

@@ -23,7 +23,7 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
         controller = measure.prepare_controller(settings, trial)
         _check_saving(settings, controller, overwrite)
         if settings.video:
-            gl.renderer(trial.model, 16, 16).close()  # Fail before the trial if OpenGL is missing.
+            gl.check()
         with runs.start(out, "stabilize", settings, overwrite=overwrite) as folder:
             ours = _measure_to_file(trial, controller, out / "trace.csv")
             if settings.save is not None:
