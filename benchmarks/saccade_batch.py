@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import gymnasium
 import numpy as np
+import threadpoolctl
 from mujoco.batch import Batch
 
 from gazelab.agents.policy import load_policy
@@ -32,6 +33,7 @@ def compare(count: int, threads: int) -> tuple[float, float]:
 
 
 def main() -> None:
+    threadpoolctl.threadpool_limits(1, "blas")  # as in training: idle BLAS threads spin on a core
     for count in (250, 2500):
         rates = {threads: compare(count, threads) for threads in (1, 2)}
         for threads, (ours, bare) in rates.items():
