@@ -1,8 +1,8 @@
 """Wall time until an eye is trained: ours, the paper's learner, and two stock SAC tools.
 
 Trained means a mean error of at most 0.5°, with 95% of saccades ending within 3 A + 60 ms, on 400
-unseen chained targets. Imports and scoring are not timed. A stock tool is stopped at --patience times
-our time, and the paper's learner at a quarter of that.
+unseen chained targets. Imports and scoring are not timed. A stock tool is stopped at --patience
+times our time, and the paper's learner at a quarter of that.
 
     pip install ".[benchmarks]" && python benchmarks/time_to_trained.py
 """
