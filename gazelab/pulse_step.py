@@ -8,9 +8,10 @@ It starts and ends with zero slope and curvature, and its integral, the step, is
 
 from typing import Any
 
-import numba
 import numpy as np
 from numba.extending import register_jitable
+
+from gazelab.kernels import exact
 
 
 @register_jitable
@@ -19,7 +20,7 @@ def pulse_step(integral: Any, velocity: Any, gain: Any) -> Any:
     return integral + gain * velocity
 
 
-@numba.njit(cache=True, nogil=True)
+@exact
 def commands(pulses: np.ndarray, time: np.ndarray) -> np.ndarray:
     """The change of spindle angle since pulse onset. (N, M, 4), (T,) -> (N, T, M)."""
     result = np.empty((len(pulses), len(time), pulses.shape[1]))
@@ -32,7 +33,7 @@ def commands(pulses: np.ndarray, time: np.ndarray) -> np.ndarray:
     return result
 
 
-@numba.njit(cache=True, nogil=True)
+@exact
 def noisy_commands(
     pulses: np.ndarray, time: np.ndarray, factor: np.ndarray, addend: np.ndarray
 ) -> np.ndarray:
@@ -59,7 +60,7 @@ def whole_energy(height: Any, peak: Any, end: Any, gain: Any) -> Any:
     return height**2 * (362 / 231 * end + 40 / 7 * gain**2 * (1 / peak + 1 / (end - peak)))
 
 
-@numba.njit(cache=True, nogil=True)
+@exact
 def energy(pulses: np.ndarray, until: np.ndarray) -> np.ndarray:
     """∫(du/dt)² dt from onset to `until`, summed over muscles (Eq. 8). (N, M, 4), (N,) -> (N,).
 

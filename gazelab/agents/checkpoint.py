@@ -8,8 +8,8 @@ import torch
 from gazelab import config, files
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.trainer import Trainer
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.errors import InputError
+from gazelab.models.eye.fixation import Fixation
 
 VERSION = 1
 Progress = list[dict[str, float]]

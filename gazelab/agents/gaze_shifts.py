@@ -10,10 +10,9 @@ from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
 from gazelab.models.eye import build, mechanics
 from gazelab.models.eye.settings import EyeSettings
+from gazelab.rotations.compiled import from_quaternion
 from gazelab.stabilization.controller import Array, Controller, Goal
-from gazelab.stabilization.kinematics import from_quaternion
 from gazelab.stabilization.readings import Readings
-from gazelab.stabilization.saccade_trigger import SaccadeTrigger
 
 MIRROR = np.array([[-1.0, 1.0], [1.0, 1.0]])
 """Takes an azimuth and elevation to the left eye's reflection, and to the right eye."""
@@ -34,19 +33,19 @@ class WithGazeShifts(wrapt.ObjectProxy):
                 "biomimetic head has the stock eye. Use a policy that was trained on that."
             )
         self._self_trial, self._self_policy = trial, policy
+        self._self_end: float | None = None
         self._self_drive: TendonDrive | None = None
 
     def __call__(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Array:
         drive = self._self_trial.drive
         assert isinstance(drive, TendonDrive)
         if drive is not self._self_drive:  # The trial has started again.
-            self._self_drive, self._self_trigger = drive, SaccadeTrigger(self.head)
-        place = self._self_trigger(readings)
-        if place is not None and goal is None:
-            duration = drive.start_saccade(self._pulses(drive, place))
-            self._self_trigger.suppress(readings.time + duration)
-            self.shift_gaze(duration)
-        return self.__wrapped__(readings, goal, learn)
+            self._self_drive, self._self_end = drive, None
+        command = self.decide(readings._replace(shift_end=self._self_end), goal, learn)
+        if command.shift is not None:
+            pulses = self._pulses(drive, np.array(command.shift))
+            self._self_end = readings.time + drive.start_saccade(pulses)
+        return np.asarray(command.velocities)
 
     def _pulses(self, drive: TendonDrive, place: Array) -> Array:
         """Both eyes' pulses to the direction in which the left one saw the target.

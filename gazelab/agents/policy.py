@@ -11,6 +11,7 @@ from gazelab.agents.settings import TrainSettings
 from gazelab.envs.saccade import coding
 from gazelab.envs.saccade.goals import Random
 from gazelab.errors import InputError
+from gazelab.models.eye.fixation import Fixation
 
 VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped_policy.npz")
@@ -41,7 +42,7 @@ class Policy:
         """Actions drawn from the policy, as in training."""
         return np.tanh(random.normal(*self._gaussian(observation)))
 
-    def pulses(self, start: coding.Fixation, goal: np.ndarray) -> np.ndarray:
+    def pulses(self, start: Fixation, goal: np.ndarray) -> np.ndarray:
         """The pulses (N, 6, 4) that take eyes to goals (N, 2), as azimuth and elevation in rad."""
         observation = coding.observe(start, goal)
         return coding.pulses(observation, self(observation), self.settings.scaling)

@@ -20,8 +20,8 @@ from gazelab.agents.paper_sac import PaperSAC
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.analysis import kinematics
+from gazelab.cores import available_cores
 from gazelab.envs.saccade import coding
-from gazelab.envs.saccade.batch import available_cores
 from gazelab.envs.saccade.practice import Episodes, Practice
 from gazelab.errors import InputError, SimulationError
 from gazelab.models.eye import mechanics

@@ -1,13 +1,14 @@
 """The saccade paper's duration rule, on speeds sampled every millisecond."""
 
-import numba
 import numpy as np
+
+from gazelab.kernels import exact
 
 THRESHOLD = 0.01
 HOLD_MS = 10
 
 
-@numba.njit(cache=True, nogil=True)
+@exact
 def end_sample(speed: np.ndarray) -> np.ndarray:
     """The first sample after the peak from which speed stays under 1% of the peak for 10 ms.
 

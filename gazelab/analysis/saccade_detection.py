@@ -35,7 +35,7 @@ _LONGEST_GAP_KEPT = 0.2  # s of grid, however long the pause between two trials.
 
 
 @dataclass(frozen=True)
-class Saccade:
+class DetectedSaccade:
     """One detected saccade, in s and rad.
 
     Attributes:
@@ -69,7 +69,7 @@ class Detection:
         noise: (2,) median-based standard deviation of horizontal and vertical velocity, rad/s.
     """
 
-    saccades: list[Saccade]
+    saccades: list[DetectedSaccade]
     rate: float
     noise: np.ndarray
 
@@ -131,7 +131,7 @@ def _crossing(along: np.ndarray, threshold: float) -> float | None:
 
 def _measure(
     time: np.ndarray, gaze: np.ndarray, velocity: np.ndarray, run: slice, edge: float, rate: float
-) -> Saccade | None:
+) -> DetectedSaccade | None:
     """The saccade around a candidate run, if it is one."""
     heading = velocity[run].sum(axis=0)
     reach = int(_MAX_DURATION * rate)
@@ -157,7 +157,7 @@ def _measure(
     shown = np.arange(max(int(first - 0.02 * rate), 0), min(int(last + 0.04 * rate), len(time)))
     onset = float(np.interp(first, samples, time[inside]))
     profile = (shown - first) / rate, np.hypot(*velocity[shown].T)
-    return Saccade(onset, duration, amplitude, peak_speed, start, end, *profile)
+    return DetectedSaccade(onset, duration, amplitude, peak_speed, start, end, *profile)
 
 
 def detect_saccades(

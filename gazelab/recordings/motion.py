@@ -1,17 +1,17 @@
 """Recorded body motion, made ready to turn a rig's base."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
-import numba
 import numpy as np
 from scipy import fft
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 
 from gazelab.errors import InputError
+from gazelab.kernels import exact
 from gazelab.recordings.imu import ImuTrace, read_imu
-from gazelab.recordings.settings import Axis, GyroUnit
+from gazelab.recordings.settings import Axis, GyroUnit, MotionSettings
 
 RATE = 500.0  # Hz
 CUTOFF = 0.2  # Hz
@@ -23,7 +23,7 @@ _LEAK = 0.5  # 1/s
 
 
 @dataclass(frozen=True)
-class Motion:
+class MotionRecording:
     """The base's rotation, sampled evenly at `RATE`. Frame: x forward, y left, z up.
 
     Attributes:
@@ -132,7 +132,7 @@ def high_pass(angle: np.ndarray) -> np.ndarray:
     return np.pad(np.column_stack(filtered), [(1, 1), (0, 0)])[:length]
 
 
-@numba.njit(cache=True)
+@exact
 def _integrate(angle: np.ndarray, velocity: np.ndarray, step: float) -> np.ndarray:
     """Orientation (N, 4) whose body rate is `velocity`, which gains a small term in place.
 
@@ -172,7 +172,7 @@ def read_motion(
     gyro_unit: GyroUnit | None = None,
     forward: Axis | None = None,
     up: Axis | None = None,
-) -> Motion:
+) -> MotionRecording:
     """Read an IMU export, level it by gravity, and remove heading changes and drift.
 
     Args:
@@ -211,4 +211,12 @@ def read_motion(
     if gaps := int((steps > 1.75 * np.median(steps)).sum()):
         notes.append(f"{gaps} gaps were bridged, the longest of {1000 * steps.max():.0f} ms.")
     tilt = float(np.arccos(min(1.0, np.abs(vertical).max())))
-    return Motion(time, quat, velocity, np.gradient(recorded, 1 / RATE, axis=0), tilt, tuple(notes))
+    return MotionRecording(
+        time, quat, velocity, np.gradient(recorded, 1 / RATE, axis=0), tilt, tuple(notes)
+    )
+
+
+def motion_from_settings(settings: MotionSettings) -> MotionRecording:
+    """Read the file that `settings.motion` names, with the settings that describe it."""
+    options = {field.name: getattr(settings, field.name) for field in fields(MotionSettings)}
+    return read_motion(options.pop("motion"), **options)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from gazelab.stabilization import kinematics
+from gazelab.kernels import Array, kernel
+from gazelab.rotations.compiled import compose, euler_angles, from_quaternion, from_rotation_vector
 from gazelab.stabilization.controller import Goal
-from gazelab.stabilization.kernels import Array, kernel
 from gazelab.stabilization.sensing import Sensor
 
 TIME_CONSTANT = 2.0
@@ -18,12 +18,12 @@ HEADING_TIME = 20.0
 @kernel
 def _step(rotation: Array, turn: Array, measured: Array, share: float) -> Array:
     """Turn by a rotation vector in the head frame, then by a share of the way to `measured`."""
-    rotation = kinematics.compose(rotation, kinematics.from_rotation_vector(turn, 1.0))
-    gap = kinematics.compose(rotation.T.copy(), measured)
+    rotation = compose(rotation, from_rotation_vector(turn, 1.0))
+    gap = compose(rotation.T.copy(), measured)
     axis = np.empty(3)
     for i in range(3):
         axis[i] = gap[(i + 2) % 3, (i + 1) % 3] - gap[(i + 1) % 3, (i + 2) % 3]
-    return kinematics.compose(rotation, kinematics.from_rotation_vector(axis, share / 2))
+    return compose(rotation, from_rotation_vector(axis, share / 2))
 
 
 class Attitude:
@@ -48,10 +48,10 @@ class Attitude:
         if not orientation.is_new:
             self.rotation = _step(self.rotation, turn, self.rotation, 0.0)
             return False
-        measured = kinematics.from_quaternion(orientation.value).dot(self._to_imu)
+        measured = from_quaternion(orientation.value).dot(self._to_imu)
         if self._heading is None:
-            yaw = kinematics.euler_angles(measured.dot(head_in_base.T))[2]
-            self._heading = kinematics.from_rotation_vector(np.array([0.0, 0.0, 1.0]), -yaw)
+            yaw = euler_angles(measured.dot(head_in_base.T))[2]
+            self._heading = from_rotation_vector(np.array([0.0, 0.0, 1.0]), -yaw)
             self.rotation = self._heading.dot(measured)
             return True
         share = self._period / TIME_CONSTANT
@@ -64,13 +64,13 @@ class Attitude:
         Without a goal the head is to be level and to face the base's mean heading of late. The
         IMU's own heading drifts, and would in time turn the neck into its limit.
         """
-        angles = kinematics.euler_angles(self.rotation)
+        angles = euler_angles(self.rotation)
         if goal is not None:
             angles[1] += goal[1]
         angles[2] = math.remainder(
             angles[2] + (-self._ahead if goal is None else goal[0]), math.tau
         )
         if goal is None:
-            base_heading = angles[2] - kinematics.euler_angles(head_in_base)[2]
+            base_heading = angles[2] - euler_angles(head_in_base)[2]
             self._ahead += self._period / HEADING_TIME * base_heading
         return angles

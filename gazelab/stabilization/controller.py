@@ -1,21 +1,30 @@
 """The interface that every controller has, and the controller that does nothing."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gazelab.errors import InputError
+from gazelab.stabilization.command import Command
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.readings import Readings
+from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.settings import REFLEXES, TERMS, ControllerSettings
 
+if TYPE_CHECKING:
+    from gazelab.stabilization.saccade_trigger import SaccadeTrigger
+
 Array = NDArray[np.float64]
-Goal = tuple[float, float]
+Goal = Direction
 
 
 class Controller:
-    """Turns readings into joint velocities. This base class keeps every joint still.
+    """Turns readings into joint velocities. Subclass it, and override `__call__`.
+
+    Args:
+        head: The description of the head that it drives.
+        settings: Its reflexes, lesion and gains. By default, every reflex with the tuned gains.
 
     Attributes:
         reflexes: The reflexes that are on. It may be set between ticks.
@@ -25,6 +34,8 @@ class Controller:
         frozen: Whether `freeze` has been called.
     """
 
+    _trigger: "SaccadeTrigger | None" = None
+
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         self.head = head
         self.settings = settings or ControllerSettings()
@@ -32,6 +43,10 @@ class Controller:
         self.signals = np.zeros((len(REFLEXES), len(TERMS), 3))
         self.lesion = self.settings.lesion
         self.frozen = False
+        if head.saccades:
+            from gazelab.stabilization.saccade_trigger import SaccadeTrigger  # It loads numba.
+
+            self._trigger = SaccadeTrigger(head)
 
     def __call__(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Array:
         """Return a velocity for each of the head's joints; rad/s, shape (joints,).
@@ -45,6 +60,19 @@ class Controller:
         """
         return np.zeros(len(self.head.joints))
 
+    def decide(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Command:
+        """Return the whole `Command`: the velocities of `__call__`, and any gaze shift.
+
+        Trials call this in place of `__call__`, with the same arguments. On a head that makes
+        `saccades`, and with no goal, a target that jumps gets a shift and at most one correction.
+        """
+        shift = None
+        if self._trigger is not None:
+            shift, duration = self._trigger(readings, may_shift=goal is None)
+            if duration is not None:
+                self.shift_gaze(duration)
+        return Command(self(readings, goal, learn), shift)
+
     def reset(self) -> None:
         """Start a new trial: forget the motion so far and keep what has been learned."""
 
@@ -52,6 +80,7 @@ class Controller:
         """Announce that something else, such as a saccade, moves the eye for `duration` seconds.
 
         Call it on the tick on which that movement starts, and add the movement to the command.
+        A call during the movement revises how long it has left.
         """
 
     def freeze(self) -> None:
@@ -65,6 +94,13 @@ class Controller:
     def load(self, path: str | Path) -> None:
         """Replace the internal models with those in a file written by `save`."""
         raise InputError(_NO_MODELS.format(verb="load"))
+
+
+class HoldStill(Controller):
+    """The controller `none`: it holds every joint, and makes no saccades."""
+
+    def decide(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Command:
+        return Command(self(readings, goal, learn))
 
 
 _NO_MODELS = "This controller has no internal models to {verb}. Use cerebellar or predictive."

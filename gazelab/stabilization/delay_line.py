@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gazelab.stabilization.kernels import Array, kernel
+from gazelab.kernels import Array, kernel
 
 
 @kernel

@@ -10,7 +10,7 @@ from gazelab.stabilization.head import Head
 from gazelab.stabilization.settings import ControllerSettings
 
 CONTROLLERS = {
-    "none": "gazelab.stabilization.controller:Controller",
+    "none": "gazelab.stabilization.controller:HoldStill",
     "pd": "gazelab.stabilization.cerebellar.reflexes:Pd",
     "jacobian": "gazelab.stabilization.jacobian:Jacobian",
     "jacobian_lead": "gazelab.stabilization.jacobian:JacobianLead",
@@ -22,7 +22,14 @@ CONTROLLERS = {
 def make_controller(
     name: str, head: Head, settings: ControllerSettings | None = None
 ) -> Controller:
-    """Build one of `CONTROLLERS`, or a user's `Controller` subclass named as `module:Class`."""
+    """Build a controller for a head.
+
+    Args:
+        name: A built-in controller, such as "predictive" or "cerebellar", or your own subclass of
+            `Controller` as "module:Class".
+        head: The description of the head that it drives.
+        settings: Its reflexes, lesion and gains. By default, every reflex with the tuned gains.
+    """
     module_name, _, class_name = CONTROLLERS.get(name, name).partition(":")
     if not module_name or module_name.startswith(".") or not class_name:
         raise InputError(

@@ -10,6 +10,7 @@ from typing import Literal
 
 from gazelab import config
 from gazelab.errors import InputError
+from gazelab.rotations import formulas
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
@@ -94,6 +95,12 @@ class Camera:
         """f = (height / 2) / tan(field / 2)."""
         return self.height_px / 2 / math.tan(math.radians(self.vertical_field_deg) / 2)
 
+    def direction_of(self, column: float, row: float) -> tuple[float, float]:
+        """The direction (u to the right, v up) in rad of a pixel, counted from 0 at top left."""
+        left, up = (self.width_px - 1) / 2 - column, (self.height_px - 1) / 2 - row
+        u, v = formulas.angles(self.focal_length_px, left, up)
+        return float(u), float(v)
+
 
 @dataclass(frozen=True)
 class Delays:
@@ -112,7 +119,16 @@ class Delays:
 class Head:
     """A serial chain from the base through the neck and one eye to the tracking camera.
 
-    Encoder readings and commands have one entry for each of `joints`, in this order.
+    Attributes:
+        joints: Its hinges. Encoder readings and commands have an entry for each, in this order.
+        imu: The inertial unit's place and orientation.
+        camera: The tracking camera's place, orientation and intrinsics.
+        delays: Each sensor's delay, in ms.
+        control_rate_hz: How often the controller is called.
+        name: For people to read.
+        encoder_step_deg: The encoders' resolution. Within a step, a joint is taken to do as it
+            was told.
+        saccades: Whether the controller asks the drive for a gaze shift when the target jumps.
     """
 
     joints: tuple[Joint, ...]
@@ -122,7 +138,7 @@ class Head:
     control_rate_hz: float = 100.0
     name: str = "head"
     encoder_step_deg: float = 0.0
-    """The encoders' resolution. Within a step, a joint is taken to do as it was told."""
+    saccades: bool = False
 
     def __post_init__(self) -> None:
         names = [joint.name for joint in self.joints]
@@ -136,6 +152,7 @@ class Head:
                 joint.follows is None or (joint.part == "eye" and joint.follows in leaders),
                 f"{joint.name} must be an eye joint that follows one of {leaders}",
             )
+        _require(bool(leaders) or not self.saccades, 'saccades need a joint with part = "eye"')
         _require(20 <= self.control_rate_hz <= 500, "control_rate_hz must be 20 to 500")
         _require(0 <= self.encoder_step_deg <= 5, "encoder_step_deg must be 0 to 5")
 
@@ -166,6 +183,10 @@ def icub_head(sensors: SensorProfile = "paper") -> Head:
 
     Kinematics are from iKin (robotology/icub-main), ranges from robotology/robots-configuration.
     The drives' time constants and the `modern` delays are assumed.
+
+    Args:
+        sensors: "paper" for 100 ms of delay on every reading, or "modern" for 10 ms on the IMU
+            and the encoders and 40 ms on the camera.
     """
     eye = Joint("eyes_tilt", (0, -1, 0), (0.0564, 0, 0.3469), (-30, 30), "eye", 300.0, 12.0)
     left, right = (0.0564, 0.034, 0.3469), (0.0564, -0.034, 0.3469)
@@ -183,5 +204,9 @@ def icub_head(sensors: SensorProfile = "paper") -> Head:
 
 
 def load_head(path: str | Path) -> Head:
-    """Read a head description from a TOML file whose keys are the fields of `Head`."""
+    """Read a head description from a TOML file whose keys are the fields of `Head`.
+
+    Args:
+        path: The file. Each key has its unit in its name.
+    """
     return config.build(Head, config.read(Path(path)), str(path))

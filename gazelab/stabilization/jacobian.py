@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from gazelab.kernels import Array
+from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization import gains
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
-from gazelab.stabilization.kernels import Array
-from gazelab.stabilization.kinematics import euler_angles
 from gazelab.stabilization.reflex_controller import ReflexController
 
 
@@ -29,7 +29,7 @@ class Jacobian(ReflexController):
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         k, period = self.gains, self.head.period
-        pose = self.chain.pose(self.drives.ago(self.encoders.latency)[0])
+        pose = self.chain.pose(self.efference.ago(self.encoders.latency)[0])
         rate = self.chain.imu.dot(self.gyro.value) * self.gyro.is_current
         self._attitude.update(rate, self.orientation, pose.head)
         if self._smoothed is None or not self.gyro.is_current:

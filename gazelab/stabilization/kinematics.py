@@ -4,49 +4,16 @@ The head frame is that of the link after the last neck joint. It is the base fra
 is at zero.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from gazelab.kernels import Array, kernel
+from gazelab.rotations.compiled import compose, from_quaternion, from_rotation_vector
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.kernels import Array, kernel
 
 NO_AXIS = np.zeros(3)
 """For `joint_velocities`: match the rotation about every axis alike."""
-
-
-@kernel
-def from_quaternion(quaternion: Array) -> Array:
-    """The rotation matrix of a quaternion (w, x, y, z) of any length."""
-    w, x, y, z = quaternion[0], quaternion[1], quaternion[2], quaternion[3]
-    s = 2 / (w * w + x * x + y * y + z * z)
-    m = np.empty((3, 3))
-    m[0, 0], m[0, 1], m[0, 2] = 1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y)
-    m[1, 0], m[1, 1], m[1, 2] = s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x)
-    m[2, 0], m[2, 1], m[2, 2] = s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y)
-    return m
-
-
-@kernel
-def from_rotation_vector(axis: Array, scale: float) -> Array:
-    """The rotation matrix exp(scale × axis)."""
-    length = math.sqrt(axis[0] ** 2 + axis[1] ** 2 + axis[2] ** 2) + 1e-300
-    quaternion = np.empty(4)
-    quaternion[0] = math.cos(scale * length / 2)
-    for i in range(3):
-        quaternion[i + 1] = math.sin(scale * length / 2) * axis[i] / length
-    return from_quaternion(quaternion)
-
-
-@kernel
-def compose(a: Array, b: Array) -> Array:
-    """The product of two 3 × 3 matrices."""
-    product = np.empty((3, 3))
-    for i in range(3):
-        for j in range(3):
-            product[i, j] = a[i, 0] * b[0, j] + a[i, 1] * b[1, j] + a[i, 2] * b[2, j]
-    return product
 
 
 @kernel
@@ -97,16 +64,6 @@ def joint_velocities(axes: Array, wanted: Array, sight: Array) -> Array:
     for i in range(count):
         velocities[i] = system[i, count] / system[i, i]
     return velocities
-
-
-@kernel
-def euler_angles(rotation: Array) -> Array:
-    """Roll, pitch and yaw of Rz(yaw) Ry(pitch) Rx(roll): the paper's Eq. 8 to 10, negated."""
-    angles = np.empty(3)
-    angles[0] = math.atan2(rotation[2, 1], rotation[2, 2])
-    angles[1] = math.atan2(-rotation[2, 0], math.hypot(rotation[0, 0], rotation[1, 0]))
-    angles[2] = math.atan2(rotation[1, 0], rotation[0, 0])
-    return angles
 
 
 class Pose(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gazelab.errors import InputError
+from gazelab.kernels import Array, Records, inlined, kernel
 from gazelab.stabilization import receptive_field as rf
-from gazelab.stabilization.kernels import Array, Records, inlined, kernel
 
 CUTOFF = -2 * math.log(0.001)
 """The squared distance beyond which a field is ignored: an activation under 0.001."""

@@ -4,12 +4,19 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
+Direction = tuple[float, float]
+"""An angle to the right and an angle up, in rad."""
+
 
 class Stamped(NamedTuple):
-    """A reading and the time (s) at which it arrived, on the clock of `Readings.time`.
+    """A reading and the time at which it arrived.
 
     It was sampled one delay (see `Delays`) before that. Passing the same reading again on later
     ticks is harmless.
+
+    Attributes:
+        time: In s, on the clock of `Readings.time`.
+        value: In the unit and the shape that `Readings` gives for that sensor.
     """
 
     time: float
@@ -17,18 +24,23 @@ class Stamped(NamedTuple):
 
 
 class Readings(NamedTuple):
-    """The newest reading of each sensor, or None where there is none. SI units and radians."""
+    """The newest reading of each sensor, as `Stamped`, or None where there is none.
+
+    Attributes:
+        time: Now, in s: when the command that answers these readings takes effect.
+        gyro: Angular velocity in the IMU's frame, in rad/s, shape (3,).
+        orientation: Quaternion (w, x, y, z) of the IMU in a frame whose z is up, shape (4,).
+        accelerometer: Specific force in the IMU's frame, 9.81 m/s² upwards at rest, shape (3,).
+        encoders: The angle of each of the head's joints, in rad, shape (joints,).
+        target: The target's direction (u, v) in the camera, in rad. u = atan2(-y, x) is to the
+            right, and v = asin(z) is up.
+        shift_end: When the drive plans to end the latest gaze shift, in s, if it reports that.
+    """
 
     time: float
-    """Now: when the command that answers these readings takes effect."""
     gyro: Stamped | None = None
-    """Angular velocity in the IMU's frame, shape (3,)."""
     orientation: Stamped | None = None
-    """Quaternion (w, x, y, z) of the IMU in a frame whose z is up, shape (4,)."""
     accelerometer: Stamped | None = None
-    """Specific force in the IMU's frame, 9.81 m/s² upwards at rest, shape (3,)."""
     encoders: Stamped | None = None
-    """The angle of each of the head's joints, shape (joints,)."""
     target: Stamped | None = None
-    """The target's direction (u, v) in the camera: u = atan2(-y, x) is to the right and
-    v = asin(z) is up."""
+    shift_end: float | None = None

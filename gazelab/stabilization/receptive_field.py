@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from gazelab.stabilization.kernels import Array, Record, inlined
+from gazelab.kernels import Array, Record, inlined
 
 TINY = 1e-10
 SCRATCH = ("x_residual", "z")

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazelab.errors import InputError
+from gazelab.kernels import Array
 from gazelab.stabilization import gains
 from gazelab.stabilization.controller import Controller, Goal
-from gazelab.stabilization.drives import Drives
+from gazelab.stabilization.efference_copy import EfferenceCopy
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.kernels import Array
+from gazelab.stabilization.inertial import InertialSensors
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.sensing import Sensor
@@ -34,13 +35,12 @@ class ReflexController(Controller):
 
     def reset(self) -> None:
         head, delays = self.head, self.head.delays
-        imu = {"delay_ms": delays.imu_ms, "period": head.period}
-        self.gyro = Sensor("gyro", 3, (0, 40), **imu, can_freeze=True)
-        self.orientation = Sensor("orientation", 4, (0.5, 2), **imu, can_freeze=True)
-        self.accelerometer = Sensor("accelerometer", 3, (0, 200), **imu, can_freeze=True)
+        self._imu = imu = InertialSensors(head)
+        self.gyro, self.orientation = imu.gyro, imu.orientation
+        self.accelerometer = imu.accelerometer
         self.encoders = Sensor("joint", len(head.joints), (0, 25), delays.encoders_ms, head.period)
         self.target = Sensor("target", 2, (0, 2.2), delays.camera_ms, 1 / head.camera.rate_hz)
-        self.drives = Drives(head)
+        self.efference = EfferenceCopy(head)
         self.signals[:] = 0.0
         self.now = self._shift_start = self._shift_end = -math.inf
 
@@ -55,24 +55,24 @@ class ReflexController(Controller):
         if readings.time < self.now:
             self.reset()  # The clock has started again, so this is a new trial.
         self.now = now = readings.time
-        self.gyro.update(readings.gyro, now)
-        self.orientation.update(readings.orientation, now)
-        self.accelerometer.update(readings.accelerometer, now)
+        self._imu.update(readings)
         self.encoders.update(readings.encoders, now)
         self.target.update(readings.target, now)
         if self.encoders.is_new:
-            self.drives.anchor(self.encoders.value, self.encoders.latency)
-        command = np.zeros(len(self.drives.lag))
+            self.efference.anchor(self.encoders.value, self.encoders.latency)
+        command = np.zeros(len(self.efference.lag))
         self.respond(command, goal, learn and not self.frozen)
-        return self.drives.finish(command)
+        return self.efference.finish(command)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
-        """Fill in the chain's command, and `drives.send` its neck and its eye."""
+        """Fill in the chain's command, and `efference.send` its neck and its eye."""
         raise NotImplementedError
 
     def shift_gaze(self, duration: float) -> None:
-        self._shift_start = self.now + self.head.period
-        self._shift_end = self._shift_start + duration
+        start = self.now + self.head.period
+        if start > self._shift_end:  # Otherwise this revises a shift that is under way.
+            self._shift_start = start
+        self._shift_end = start + duration
 
     @property
     def is_shifting(self) -> bool:
@@ -96,4 +96,4 @@ class ReflexController(Controller):
         neck = neck if chain.has_eyes else neck + pursuit
         command[chain.neck] = joint_velocities(pose.axes[chain.neck], neck, NO_AXIS)
         command[chain.eye] = joint_velocities(pose.axes[chain.eye], eye, pose.gaze)
-        self.drives.send(command, slice(0, len(command)))
+        self.efference.send(command, slice(0, len(command)))

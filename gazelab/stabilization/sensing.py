@@ -1,15 +1,18 @@
 """Screens one sensor's readings: only new, finite and plausible values get through."""
 
 import math
+from collections import deque
 
 import numpy as np
 
 from gazelab.errors import InputError
-from gazelab.stabilization.kernels import Array
+from gazelab.kernels import Array
 from gazelab.stabilization.readings import Stamped
 
 LATE = 0.025
 """How long a reading stands in for an overdue one, in seconds."""
+NOISE_SAMPLES, LEAST_NOISE = 16, 1e-7
+"""A sensor's noise is judged on this many readings, and anything smaller is rounding."""
 
 
 class Sensor:
@@ -20,6 +23,10 @@ class Sensor:
         stamp: When it arrived.
         is_new: Whether it came with this tick.
         is_current: Whether it is recent enough to act on.
+        length: Its Euclidean length.
+        last_heard: When the last plausible reading arrived, even if it was a frozen one.
+        is_repeating: Whether that reading was the same as the one before it, bit for bit.
+        is_frozen: Whether it is taken to come from a stuck device.
         latency: The mean time from a sample to the tick that uses it, in seconds.
     """
 
@@ -32,43 +39,65 @@ class Sensor:
         period: float,
         can_freeze: bool = False,
     ) -> None:
-        """`lengths` bounds a plausible reading's length. If the sensor `can_freeze`, a reading that
-        repeats the last to the bit is taken for a stuck device, since a live one has noise."""
+        """`lengths` bounds a plausible reading's length. Only a sensor that `can_freeze` is
+        suspected when it repeats itself: encoders and trackers do that whenever nothing moves."""
         self._name, self._lengths, self._can_freeze = name, lengths, can_freeze
-        self._values: list[float] = []
+        self._recent: deque[list[float]] = deque(maxlen=NOISE_SAMPLES)
         self._hold = period + LATE
         self._count = 0
         self._wait = 0.0
         self.delay = delay_ms / 1000
         self.value: Array = np.zeros(size)
-        self.stamp = -math.inf
-        self.is_new = self.is_current = False
+        self.length = 0.0
+        self.stamp = self.last_heard = -math.inf
+        self.is_new = self.is_current = self.is_repeating = self.is_frozen = False
 
     @property
     def latency(self) -> float:
         return self.delay + self._wait
 
-    def update(self, reading: Stamped | None, now: float) -> None:
+    def update(self, reading: Stamped | None, now: float, is_contradicted: bool = False) -> None:
+        """Take the newest reading. `is_contradicted` says that it should not be repeating."""
         self.is_new = False
-        if reading is not None and self.stamp < reading.time:
+        if reading is not None and self.last_heard < reading.time:
             if self._count == 0 and abs(reading.time - now) > 60:
                 raise InputError(
                     f"The {self._name} reading is stamped {reading.time} s, but the time is "
                     f"{now} s. Use one clock for both, in seconds."
                 )
             if reading.time <= now + LATE:
-                self._accept(np.array(reading.value, float), reading.time)
+                self._accept(np.array(reading.value, float), reading.time, is_contradicted)
         self.is_current = self.is_new or now - self.stamp <= self._hold
         if self.is_current:
             self._count = min(self._count + 1, 200)
             self._wait += (min(now - self.stamp, 0.2) - self._wait) / self._count
 
-    def _accept(self, value: Array, stamp: float) -> None:
+    def _accept(self, value: Array, stamp: float, is_contradicted: bool) -> None:
         if value.shape != self.value.shape:
             raise InputError(
                 f"The {self._name} reading has shape {value.shape}, not {self.value.shape}."
             )
         values = value.tolist()
-        is_plausible = self._lengths[0] <= math.hypot(*values) <= self._lengths[1]
-        if is_plausible and not (self._can_freeze and values == self._values):
-            self.value, self._values, self.stamp, self.is_new = value, values, stamp, True
+        length = math.hypot(*values)
+        if not self._lengths[0] <= length <= self._lengths[1]:
+            return
+        self.last_heard = stamp
+        if self._can_freeze:
+            recent = self._recent
+            self.is_repeating = bool(recent) and values == recent[-1]
+            self.is_frozen = self.is_repeating and (
+                self.is_frozen or is_contradicted or _is_noisy(recent)
+            )
+            if self.is_frozen:
+                return
+            recent.append(values)
+        self.value, self.length, self.stamp, self.is_new = value, length, stamp, True
+
+
+def _is_noisy(readings: deque[list[float]]) -> bool:
+    """Whether any axis has noise, whose fourth differences keep changing sign, unlike motion's."""
+    if len(readings) < NOISE_SAMPLES or readings[-1] == readings[-2]:
+        return False  # If the last reading was also a repeat, it has been judged already.
+    differences = np.diff(readings, 4, axis=0)
+    changes_sign = differences[1:] * differences[:-1] < -(LEAST_NOISE**2)
+    return bool((changes_sign.mean(axis=0) > 0.5).any())

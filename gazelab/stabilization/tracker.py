@@ -1,17 +1,15 @@
 """Finds a coloured ball in a camera image: colour filter, then sub-pixel centroid."""
 
-import math
-
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from gazelab.kernels import compiler, exact
 from gazelab.stabilization.head import Camera
 
 RED, GREEN, BLUE = 0, 1, 2
 
 
-@njit(cache=True, inline="always")
+@compiler(inline="always")
 def _weight(pixels: NDArray[np.uint8], at: int, channel: int, margin: int) -> np.int32:
     red, green, blue = pixels[at], pixels[at + 1], pixels[at + 2]
     own = red if channel == RED else green if channel == GREEN else blue
@@ -19,7 +17,7 @@ def _weight(pixels: NDArray[np.uint8], at: int, channel: int, margin: int) -> np
     return max(np.int32(own) - np.int32(other) - np.int32(margin), np.int32(0))
 
 
-@njit(cache=True)
+@exact
 def _centroid(rows: NDArray[np.uint8], channel: int, margin: int) -> tuple[float, float, float]:
     """Return the total weight and the weighted mean column and row; weight 0 if cut by an edge."""
     height, width = rows.shape[0], rows.shape[1] // 3
@@ -67,9 +65,4 @@ def locate_target(
         )
     rows = np.ascontiguousarray(image).reshape(camera.height_px, -1)
     weight, column, row = _centroid(rows, channel, margin)
-    if weight < 1:
-        return None
-    right = column - (camera.width_px - 1) / 2
-    up = (camera.height_px - 1) / 2 - row
-    focal = camera.focal_length_px
-    return math.atan2(right, focal), math.atan2(up, math.hypot(right, focal))
+    return None if weight < 1 else camera.direction_of(column, row)

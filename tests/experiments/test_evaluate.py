@@ -15,7 +15,7 @@ from gazelab import config, rotations
 from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
-from gazelab.experiments import saccade_targets
+from gazelab.experiments import saccade_criteria
 
 SMALL_FILM = shlex.split("--film.width 201 --film.height 120 --film.speed 1 --film-count 2")
 
@@ -140,5 +140,7 @@ def test_the_shipped_policy_has_its_config_and_shows_the_laws(tmp_path):
     assert figures["mean_error_deg"] < 0.2
     assert figures["clean_fraction"] >= 0.99
     assert figures["listing_fitted_sd_deg"] < 1
-    assert all(target.met(figures) for target in saccade_targets.TARGETS if "Median" in target.name)
+    assert all(
+        target.met(figures) for target in saccade_criteria.CRITERIA if "Median" in target.name
+    )
     assert "scale is calibrated" in (tmp_path / "report.html").read_text()

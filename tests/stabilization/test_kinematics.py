@@ -1,8 +1,9 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization.head import icub_head
-from gazelab.stabilization.kinematics import NO_AXIS, Chain, euler_angles, joint_velocities
+from gazelab.stabilization.kinematics import NO_AXIS, Chain, joint_velocities
 
 ANGLES = np.array([0.3, -0.2, 0.5, -0.25, 0.4])
 

@@ -7,11 +7,12 @@ from gazelab.stabilization.saccade_trigger import SaccadeTrigger
 
 def saccades(u_deg):
     """The times of the saccades, each 50 ms long, for a target at u_deg(time of the frame)."""
-    trigger, times = SaccadeTrigger(icub_head("modern")), []
+    trigger, times, end = SaccadeTrigger(icub_head("modern")), [], None
     for taken in np.arange(120) / 60:
         now = taken + 0.04
-        if trigger(Readings(now, target=Stamped(now, np.radians([u_deg(taken), 0])))) is not None:
-            trigger.suppress(now + 0.05)
+        target = Stamped(now, np.radians([u_deg(taken), 0]))
+        if trigger(Readings(now, target=target, shift_end=end))[0] is not None:
+            end = now + 0.05
             times.append(round(now, 2))
     return times
 

@@ -12,7 +12,7 @@ from gazelab.errors import InputError
 from gazelab.models import rig_scenes
 
 if TYPE_CHECKING:
-    from gazelab.recordings.motion import Motion as Recording
+    from gazelab.recordings.motion import MotionRecording
 
 _STREAMS = ("motion", "sensors", "target")
 
@@ -41,22 +41,16 @@ def build_model(settings: TrialSettings, head: SimulatedHead) -> mujoco.MjModel:
         ) from error
 
 
-def read_recording(settings: TrialSettings) -> "Recording | None":
+def read_recording(settings: TrialSettings) -> "MotionRecording | None":
     """The body motion in `settings.motion`, if there is one."""
     if settings.motion is None:
         return None
-    from gazelab.recordings.motion import read_motion
+    from gazelab.recordings.motion import motion_from_settings
 
-    return read_motion(
-        settings.motion,
-        rate=settings.rate,
-        gyro_unit=settings.gyro_unit,
-        forward=settings.forward,
-        up=settings.up,
-    )
+    return motion_from_settings(settings)
 
 
-def make_motion(settings: TrialSettings, seed: int, recording: "Recording | None") -> Motion:
+def make_motion(settings: TrialSettings, seed: int, recording: "MotionRecording | None") -> Motion:
     """The path of the rig's joints."""
     if recording is not None:
         return SampledMotion(("base",), recording.time, recording.quat, recording.angular_velocity)

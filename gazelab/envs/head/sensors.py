@@ -21,7 +21,7 @@ _BLOCK = 256
 _ROUNDING = 1e-9
 
 
-class DelayLine:
+class SensorLink:
     """Hands samples over in order, each stamped with the time at which it arrived."""
 
     def __init__(self, delay_ms: float, faults: Faults, rng: np.random.Generator) -> None:
@@ -72,7 +72,7 @@ class Sensors:
         self._orientation = data.sensor("orientation").data
         self._imu_sample: tuple[Array, ...] = ()
         self._imu, self._encoders, self._camera = (
-            DelayLine(delay, settings.faults, self._rng)
+            SensorLink(delay, settings.faults, self._rng)
             for delay in (head.delays.imu_ms, head.delays.encoders_ms, head.delays.camera_ms)
         )
 

@@ -8,7 +8,7 @@ from annotated_types import Interval
 
 from gazelab.config import Fraction, NonNegative, Seed
 from gazelab.errors import InputError
-from gazelab.recordings.settings import Axis, GyroUnit
+from gazelab.recordings.settings import MotionSettings
 from gazelab.stabilization.head import SensorProfile
 
 Rig = Literal["platform", "torso", "walk"]
@@ -78,7 +78,7 @@ class WalkSettings:
 
 
 @dataclass(frozen=True)
-class TrialSettings:
+class TrialSettings(MotionSettings):
     """The rig, the head and the world of one trial."""
 
     rig: Rig = "platform"
@@ -101,16 +101,6 @@ class TrialSettings:
     """The magnification of lenses worn on the head."""
     target_distance_m: Annotated[float, Interval(ge=0.2, le=10)] = 1.3
     """From the eyes, or from the last step of a walk."""
-    motion: Path | None = None
-    """A recorded IMU trace that turns the torso's base, in place of the rig."""
-    rate: float | None = None
-    """The motion file's sampling rate in Hz, if it does not say."""
-    gyro_unit: GyroUnit | None = None
-    """The unit of the motion file's gyro columns, if it does not say."""
-    forward: Axis | None = None
-    """The axis of the motion file's sensor that points forward."""
-    up: Axis | None = None
-    """The axis that points up, for a motion file without gravity."""
     seed: Seed = 0
     """Seeds the sensors' noise, the gait and the random frequency."""
     walk: WalkSettings = WalkSettings()
@@ -118,12 +108,8 @@ class TrialSettings:
     faults: Faults = Faults()
 
     def __post_init__(self) -> None:
-        if self.motion is None:
-            for name in ("rate", "gyro_unit", "forward", "up"):
-                if getattr(self, name) is not None:
-                    flag = name.replace("_", "-")
-                    raise InputError(f"--{flag} describes a recording. Add --motion FILE.")
-        elif self.rig == "walk":
+        super().__post_init__()
+        if self.motion is not None and self.rig == "walk":
             raise InputError("--motion moves the torso in place of the walk. Drop --rig walk.")
         if self.schedule != "constant" and not self.has_frequency:
             raise InputError("Only the platform and the torso have a frequency. Drop --schedule.")

@@ -16,16 +16,17 @@ import dataclasses
 import math
 
 import mujoco
-import numba
 import numpy as np
 
 from gazelab import pulse_step
 from gazelab.envs.head.disturbance import Array
 from gazelab.envs.head.drives import VelocityDrive
-from gazelab.envs.saccade.coding import Fixation
+from gazelab.kernels import exact
 from gazelab.models.biomimetic_head import SIDES
 from gazelab.models.eye import build, display, mechanics
+from gazelab.models.eye.fixation import Fixation
 from gazelab.models.eye.settings import MUSCLES, EyeSettings
+from gazelab.rotations.compiled import helmholtz_angles
 from gazelab.stabilization.head import Head, Joint, SensorProfile, icub_head
 
 DIRECT_GAIN = 0.15
@@ -49,7 +50,7 @@ def biomimetic_head(sensors: SensorProfile = "paper") -> Head:
             follows = None if side == "left" else f"left_eye_{name}"
             joint = dataclasses.replace(pan, name=f"{side}_eye_{name}", follows=follows)
             joints.append(dataclasses.replace(joint, axis=axis, range_deg=(-reach, reach)))
-    return dataclasses.replace(icub, joints=tuple(joints), name="biomimetic")
+    return dataclasses.replace(icub, joints=tuple(joints), name="biomimetic", saccades=True)
 
 
 class TendonDrive:
@@ -67,7 +68,7 @@ class TendonDrive:
         self._model, self._data, self._step = model, data, model.opt.timestep
         neck = tuple(joint for joint in head.joints if joint.part == "neck")
         self._neck = VelocityDrive(
-            model, data, dataclasses.replace(head, joints=neck), tick, backlash
+            model, data, dataclasses.replace(head, joints=neck, saccades=False), tick, backlash
         )
         self._eyes = slice(len(neck), None)
         first = model.actuator(f"{SIDES[0]}_{MUSCLES[0]}").id
@@ -136,18 +137,7 @@ class TendonDrive:
         self._pulses = self._pulses[1:]
 
 
-@numba.njit(cache=True)
-def helmholtz_angles(quat: Array) -> Array:
-    """Tilt, pan and roll of the orientation Ry(-tilt) Rz(-pan) Rx(roll). (4,) -> (3,)."""
-    w, x, y, z = quat
-    angles = np.empty(3)
-    angles[0] = math.atan2(2 * (x * z - w * y), 1 - 2 * (y * y + z * z))
-    angles[1] = -math.asin(min(max(2 * (x * y + w * z), -1.0), 1.0))
-    angles[2] = math.atan2(2 * (w * x - y * z), 1 - 2 * (x * x + z * z))
-    return angles
-
-
-@numba.njit(cache=True)
+@exact
 def _reflex(
     reference: Array,
     integral: Array,

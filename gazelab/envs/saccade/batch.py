@@ -1,7 +1,6 @@
 """Saccades on MuJoCo's threaded batch API. Every saccade in gazelab is simulated here."""
 
 import copy
-import os
 
 import mujoco
 import numpy as np
@@ -9,22 +8,17 @@ from mujoco.batch import Batch
 
 from gazelab import pulse_step
 from gazelab.analysis import kinematics
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.envs.saccade.goals import Random
 from gazelab.envs.saccade.saccades import Saccades
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.errors import SimulationError
 from gazelab.models.eye import build, mechanics
+from gazelab.models.eye.fixation import Fixation
 
 CHUNK_MS = 24
 """How often a rollout is checked for eyes that have stopped."""
 SETTLING_STEPS = 24
 _REMEDY = "Raise eye.substeps or its damping, or lower its stiffness."
-
-
-def available_cores() -> int:
-    has_affinity = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
 
 
 class Eyes:

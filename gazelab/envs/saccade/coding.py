@@ -1,13 +1,13 @@
 """What a policy sees, and what its actions mean. Needs NumPy alone."""
 
-import dataclasses
 import math
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from gazelab import rotations
 from gazelab.envs.saccade.settings import Scaling
+from gazelab.models.eye.fixation import Fixation
 
 ACTIONS = 24
 """Six steps, six pulse ends, six peak times and six gains, each in the order LR MR SR IR SO IO."""
@@ -19,21 +19,6 @@ OBSERVATIONS = {
 }
 OBSERVATION_SIZE = 13
 LEAST_SIZE = 0.01
-
-
-@dataclasses.dataclass(frozen=True)
-class Fixation:
-    """Eyes at rest: orientations (N, 4), and the spindle angles that hold them (N, 6)."""
-
-    quat: np.ndarray
-    command: np.ndarray
-
-    def __getitem__(self, index: Any) -> Self:
-        return type(self)(self.quat[index], self.command[index])
-
-    @property
-    def gaze(self) -> np.ndarray:
-        return rotations.gaze_angles(self.quat)
 
 
 def observe(start: Fixation, goal: np.ndarray) -> np.ndarray:

@@ -8,11 +8,11 @@ import numpy as np
 from gazelab import rotations
 from gazelab.envs.saccade import coding, goals
 from gazelab.envs.saccade.batch import Eyes
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.saccades import Saccades
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.models.eye import mechanics
+from gazelab.models.eye.fixation import Fixation
 
 RESTART_TORSION = np.radians(10)
 RESTART_TENSION_N = (0.04, 0.12)

@@ -5,8 +5,8 @@ import dataclasses
 import mujoco
 import numpy as np
 
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.models.eye import mechanics
+from gazelab.models.eye.fixation import Fixation
 
 SAMPLE_S = 0.001
 

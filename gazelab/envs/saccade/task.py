@@ -17,12 +17,13 @@ from gazelab.envs.saccade.practice import Episodes, Practice
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.errors import InputError
 from gazelab.models.eye import build
+from gazelab.models.eye.fixation import Fixation
 
 
 class Physics(dm_mujoco.Physics):
     """The eye in its scene, between saccades."""
 
-    def fixate(self, fixation: coding.Fixation) -> None:
+    def fixate(self, fixation: Fixation) -> None:
         self.data.qpos, self.data.qvel, self.data.ctrl = fixation.quat[0], 0, fixation.command[0]
 
     def gaze(self) -> np.ndarray:

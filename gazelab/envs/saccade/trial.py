@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from gazelab import rotations
+from gazelab.cores import available_cores
 from gazelab.envs.saccade import coding
-from gazelab.envs.saccade.batch import Eyes, available_cores
+from gazelab.envs.saccade.batch import Eyes
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.models.eye.settings import MUSCLES

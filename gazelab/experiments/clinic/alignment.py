@@ -9,10 +9,10 @@ import numpy as np
 
 from gazelab import rotations
 from gazelab.envs.saccade.batch import Eyes
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.experiments.clinic.settings import ClinicSettings
 from gazelab.models.eye import build, mechanics
+from gazelab.models.eye.fixation import Fixation
 
 AXIS_DEG = np.arange(-30, 31, 5)
 GRID = np.radians([(azimuth, elevation) for elevation in AXIS_DEG[::-1] for azimuth in AXIS_DEG])

@@ -21,7 +21,7 @@ def run(settings: ClinicSettings, out: Path, *, overwrite: bool = False) -> dict
     policy, patient = load_policy(settings.policy), Patient(settings)
     deviation, movements = patient.deviation(), saccades.yoked(settings, policy)
     with runs.start(out, "clinic", settings, overwrite=overwrite) as folder:
-        files.write_table(out / "deviation.csv", deviation)
+        files.write_table(folder.path / "deviation.csv", deviation)
         figures: dict[str, Any] = {
             "straight_ahead": report.row_at(deviation, 0, 0),
             "largest": report.largest(deviation),
@@ -31,7 +31,7 @@ def run(settings: ClinicSettings, out: Path, *, overwrite: bool = False) -> dict
         }
         if settings.adapt:
             adapted = saccades.adapt(settings, policy)
-            adapted.save(out / "policy.npz")
+            adapted.save(folder.path / "policy.npz")
             movements["adapted"] = saccades.unyoked(settings.eye, adapted)
             figures["adaptation"] = {
                 "healthy": saccades.accuracy(settings.healthy_eye, policy, settings.seed),

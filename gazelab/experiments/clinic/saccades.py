@@ -10,11 +10,11 @@ from gazelab.agents.policy import Policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.envs.saccade import goals
 from gazelab.envs.saccade.batch import Eyes
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.envs.saccade.saccades import Saccades
 from gazelab.envs.saccade.settings import Noise
 from gazelab.envs.saccade.trial import LATE_MS, joined, visit
 from gazelab.experiments.clinic.settings import ClinicSettings
+from gazelab.models.eye.fixation import Fixation
 from gazelab.models.eye.settings import EyeSettings
 
 AMPLITUDE_DEG = 20

@@ -8,7 +8,7 @@ from scipy.stats import trim_mean
 
 from gazelab import rotations
 from gazelab.agents.policy import Policy
-from gazelab.analysis.saccade_detection import Detection, Saccade, detect_saccades
+from gazelab.analysis.saccade_detection import DetectedSaccade, Detection, detect_saccades
 from gazelab.envs.saccade.batch import Eyes
 from gazelab.envs.saccade.saccades import SAMPLE_S
 
@@ -23,8 +23,8 @@ class Pair:
     """A recorded saccade, the index of its recording, and the model's saccade of the same size."""
 
     recording: int
-    recorded: Saccade
-    model: Saccade
+    recorded: DetectedSaccade
+    model: DetectedSaccade
 
 
 def track(gaze: np.ndarray, rate: float, random: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -47,7 +47,9 @@ def track(gaze: np.ndarray, rate: float, random: np.random.Generator) -> tuple[n
     return (starts[:, None] + clock).ravel(), np.concatenate(samples), starts
 
 
-def repeat(policy: Policy, saccades: Sequence[Saccade], random: np.random.Generator) -> np.ndarray:
+def repeat(
+    policy: Policy, saccades: Sequence[DetectedSaccade], random: np.random.Generator
+) -> np.ndarray:
     """The model's gaze (N, T, 2) in saccades of the same size and direction, centred ahead."""
     heading = np.array([saccade.end - saccade.start for saccade in saccades])
     heading /= np.linalg.norm(heading, axis=1, keepdims=True)

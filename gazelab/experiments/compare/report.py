@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gazelab.analysis import main_sequence
-from gazelab.analysis.saccade_detection import Saccade
+from gazelab.analysis.saccade_detection import DetectedSaccade
 from gazelab.experiments.compare import fit
 from gazelab.experiments.compare.pairing import Pair, ratios
 from gazelab.reporting import style
@@ -29,10 +29,10 @@ DETECTOR = (
 _COLOURS = {"recorded": style.ORANGE, "model": style.BLUE}
 _MAX_PROFILES = 40
 
-Groups = dict[str, Sequence[Saccade]]
+Groups = dict[str, Sequence[DetectedSaccade]]
 
 
-def measures(saccades: Sequence[Saccade]) -> dict[str, np.ndarray]:
+def measures(saccades: Sequence[DetectedSaccade]) -> dict[str, np.ndarray]:
     """The main sequence's columns."""
     return {
         "amplitude_deg": np.degrees([saccade.amplitude for saccade in saccades]),
@@ -41,7 +41,7 @@ def measures(saccades: Sequence[Saccade]) -> dict[str, np.ndarray]:
     }
 
 
-def _within(saccades: Sequence[Saccade], low: float, high: float) -> list[Saccade]:
+def _within(saccades: Sequence[DetectedSaccade], low: float, high: float) -> list[DetectedSaccade]:
     return [saccade for saccade in saccades if low <= np.degrees(saccade.amplitude) < high]
 
 
@@ -94,7 +94,9 @@ def _medians(groups: Groups) -> list[dict[str, Any]]:
     return rows
 
 
-def lines(recorded: Sequence[Saccade], pairs: Sequence[Pair]) -> dict[str, dict[str, float]]:
+def lines(
+    recorded: Sequence[DetectedSaccade], pairs: Sequence[Pair]
+) -> dict[str, dict[str, float]]:
     """Each main sequence's constants, where there are enough saccades to fit them."""
     groups: Groups = {"recorded": recorded, "model": [pair.model for pair in pairs]}
     return {
@@ -131,7 +133,7 @@ def fit_verdict(candidates: Sequence[fit.Candidate]) -> str:
 
 
 def sections(
-    recorded: Sequence[Saccade],
+    recorded: Sequence[DetectedSaccade],
     pairs: Sequence[Pair],
     recordings: list[dict[str, Any]],
     candidates: list[dict[str, Any]],

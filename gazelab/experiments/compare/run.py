@@ -8,7 +8,7 @@ import numpy as np
 
 from gazelab import config, files, runs
 from gazelab.agents.policy import load_policy
-from gazelab.analysis.saccade_detection import Detection, Saccade, detect_saccades
+from gazelab.analysis.saccade_detection import DetectedSaccade, Detection, detect_saccades
 from gazelab.errors import InputError
 from gazelab.experiments.compare import fit, report
 from gazelab.experiments.compare.pairing import pair_up, ratios
@@ -29,16 +29,18 @@ def run(settings: CompareSettings, out: Path, *, overwrite: bool = False) -> dic
         fit.check(model)
     with runs.start(out, "compare", settings, overwrite=overwrite) as folder:
         recorded = [(i, s) for i, found in enumerate(detections) for s in found.saccades]
-        files.write_table(out / "recorded_saccades.csv", _table(recordings, recorded))
+        files.write_table(folder.path / "recorded_saccades.csv", _table(recordings, recorded))
         candidates = []
         if settings.fit:
             candidates = fit.search(model, detections, settings.search, settings.seed)
             model = fit.best(candidates)
-            files.write_text(out / "fitted.toml", config.dumps(model.policy.settings, "train"))
-            model.policy.save(out / "policy.npz")
+            files.write_text(
+                folder.path / "fitted.toml", config.dumps(model.policy.settings, "train")
+            )
+            model.policy.save(folder.path / "policy.npz")
         repeated = _table(recordings, [(pair.recording, pair.model) for pair in model.pairs])
         repeated["onset_s"] = [pair.recorded.onset for pair in model.pairs]
-        files.write_table(out / "model_saccades.csv", repeated)
+        files.write_table(folder.path / "model_saccades.csv", repeated)
 
         verdict = report.verdict(len(recorded), len(settings.files), model.pairs)
         figures = {"saccades": len(recorded), **_match(model), "recordings": recordings}
@@ -76,7 +78,7 @@ def _detect(settings: CompareSettings) -> tuple[list[dict[str, Any]], list[Detec
 
 
 def _table(
-    recordings: Sequence[dict[str, Any]], saccades: Sequence[tuple[int, Saccade]]
+    recordings: Sequence[dict[str, Any]], saccades: Sequence[tuple[int, DetectedSaccade]]
 ) -> dict[str, Any]:
     """A row for each saccade, given with the index of its recording."""
     ends = np.degrees([[*s.start, *s.end] for _, s in saccades]).reshape(-1, 4)

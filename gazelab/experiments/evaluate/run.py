@@ -34,19 +34,20 @@ def run(settings: EvaluateSettings, out: Path, *, overwrite: bool = False) -> di
 
     with runs.start(out, "evaluate", settings, overwrite=overwrite) as folder:
         count, tables = len(targets) * settings.repeats, []
-        with traces.writing(out / "traces.h5", count, task.trial_ms + 1) as append:
+        with traces.writing(folder.path / "traces.h5", count, task.trial_ms + 1) as append:
             for block in _blocks(settings, task, policy, targets):
                 append(block)
                 tables.append(block.table)
         repeat, target = np.divmod(np.arange(count), len(targets))
         table = {"target": target + 1, "repeat": repeat + 1}
         table |= {name: np.concatenate([part[name] for part in tables]) for name in tables[0]}
-        files.write_table(out / "saccades.csv", table)
+        files.write_table(folder.path / "saccades.csv", table)
         if settings.video:
             from gazelab.experiments.evaluate.film import film_traces
 
-            film_traces(settings, out, out / f"video.{settings.film.format}", settings.film)
-        figures = report(folder, task, table, traces.read(out / "traces.h5", 500), note)
+            video = folder.path / f"video.{settings.film.format}"
+            film_traces(settings, folder.path, video, settings.film)
+        figures = report(folder, task, table, traces.read(folder.path / "traces.h5", 500), note)
         return folder.finish({**figures, "same_plant_as_training": not note})
 
 

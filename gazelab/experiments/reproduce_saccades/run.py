@@ -5,7 +5,7 @@ from typing import Any
 
 from gazelab import config, files, runs
 from gazelab.agents.policy import load_policy
-from gazelab.experiments import saccade_laws, saccade_targets
+from gazelab.experiments import saccade_criteria, saccade_laws
 from gazelab.experiments.reproduce_saccades import laws, paper, trainings, variants
 from gazelab.experiments.reproduce_saccades.findings import Figures
 from gazelab.experiments.reproduce_saccades.settings import ReproduceSettings
@@ -43,11 +43,11 @@ def _report(folder: runs.Run, settings: ReproduceSettings, plan: trainings.Plan)
     tested = [(f, f.row(results)) for f in paper.FINDINGS if f.training in results]
     findings = [row for _, row in tested]
     reasons = [f.reason(results) for f, row in tested if not row["Reproduced"]]
-    scorecard = saccade_targets.scorecard(columns)
+    scorecard = saccade_criteria.scorecard(columns)
     verdict = (
         f"{sum(row['Reproduced'] for row in findings)} of {len(findings)} findings are reproduced"
         f"{' by the shipped policy; those that need training were skipped' * settings.quick}. "
-        f"{saccade_targets.tally(scorecard)}"
+        f"{saccade_criteria.tally(scorecard)}"
     )
     sections = [
         Section(
@@ -70,7 +70,7 @@ def _report(folder: runs.Run, settings: ReproduceSettings, plan: trainings.Plan)
         budgets = {f"{t.settings.episodes:,} episodes": t.figures for t in plan["paper"]}
         text = "Scalar critics on the same reward. The paper used 2,000,000 episodes."
         sections.append(
-            Section("The paper's learner", text, rows=saccade_targets.scorecard(budgets))
+            Section("The paper's learner", text, rows=saccade_criteria.scorecard(budgets))
         )
     write_report(
         folder, "Saccades: Teixeira, Van Opstal and Bernardino, reproduced", verdict, sections

@@ -42,7 +42,7 @@ def run(settings: SpectaclesSettings, out: Path, *, overwrite: bool = False) -> 
             name = f"×{magnification:g}" + (", lesioned" if lesion else "")
             last_tests[name] = test
             outcomes[name] = {**subject, "gain_before": gains[0], "gain_after": gains[-1]}
-        files.write_table(out / "results.csv", rows)
+        files.write_table(folder.path / "results.csv", rows)
         verdict = _verdict(settings, outcomes)
         table = [
             {"Spectacles": name, "Gain before": o["gain_before"], "Gain after": o["gain_after"]}

@@ -81,7 +81,7 @@ def _watch(stopping: Any) -> None:
 def open_executor(scheduler: str | None, workers: int | None) -> Iterator[Executor]:
     """The executor of the Dask cluster at `scheduler`, or else a pool of local processes."""
     if scheduler is None:
-        from gazelab.envs.saccade.batch import available_cores
+        from gazelab.cores import available_cores
 
         if workers is not None and workers < 1:
             raise InputError(f"--workers must be at least 1, not {workers}.")

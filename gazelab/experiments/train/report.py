@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gazelab.agents.policy import Policy
-from gazelab.experiments import saccade_laws, saccade_targets
+from gazelab.experiments import saccade_criteria, saccade_laws
 from gazelab.reporting import saccade_figures
 from gazelab.reporting.page import Section, write_report
 from gazelab.runs import Run
@@ -31,7 +31,7 @@ def report(run: Run, policy: Policy, progress: Sequence[Mapping[str, float]]) ->
         Section(
             "Laws",
             saccade_laws.caveats(settings, figures["share_at_bound"]),
-            rows=saccade_targets.scorecard({"This eye": figures}),
+            rows=saccade_criteria.scorecard({"This eye": figures}),
         ),
         Section(
             "Learning",

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from gazelab.kernels import Array
 from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.cerebellar.internal_models import INPUTS, InternalModel
 from gazelab.stabilization.cerebellar.reflexes import Pd
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.kernels import Array
 from gazelab.stabilization.lwpr import LwprSettings
 from gazelab.stabilization.settings import (
     LWPR,
@@ -65,7 +65,7 @@ class Cerebellar(Pd):
         if self.lesion:
             self.signals[:, LWPR:] = 0.0
             return
-        k, lag, half_tick = self.gains, self.drives.lag, self.head.period / 2
+        k, lag, half_tick = self.gains, self.efference.lag, self.head.period / 2
         loop_delays = {
             VCR: self.gyro.latency + lag[0] + half_tick + k.vcr_trace_s,
             VOR: self.gyro.latency + lag[-1] + half_tick + k.vor_trace_s,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gazelab.stabilization.kernels import Array
+from gazelab.kernels import Array
 
 FOLLOWING_TIME = 1.0
 """The time constant, in seconds, with which the neck takes a gaze shift over from the eye."""

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from gazelab.kernels import Array, Records, kernel
 from gazelab.stabilization import lwpr, model_file
 from gazelab.stabilization import receptive_field as rf
-from gazelab.stabilization.kernels import Array, Records, kernel
 
 INPUTS, MAX_FIELDS = 4, 64
 

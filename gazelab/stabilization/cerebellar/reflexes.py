@@ -11,13 +11,14 @@ and its PD term acts on their difference:
 
 import numpy as np
 
+from gazelab.kernels import Array
+from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization import gains
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.cerebellar.gaze_shift import GazeShift
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.delay_line import DelayLine, Differentiator
-from gazelab.stabilization.kernels import Array
-from gazelab.stabilization.kinematics import Pose, euler_angles
+from gazelab.stabilization.kinematics import Pose
 from gazelab.stabilization.reflex_controller import ReflexController
 from gazelab.stabilization.settings import OKR, VCR, VOR
 
@@ -70,10 +71,10 @@ class Pd(ReflexController):
 
     def _sense(self, goal: Goal | None) -> Pose:
         chain, inputs = self.chain, self.inputs
-        angles = self.drives.ago(self.encoders.latency)[0]
+        angles = self.efference.ago(self.encoders.latency)[0]
         pose, shift = chain.pose(angles), self._shift
         in_saccade = self.now - self.encoders.latency < self._shift_end + self.head.period
-        shift.update(self.drives.uncommanded, pose.axes, chain.eye, in_saccade)
+        shift.update(self.efference.uncommanded, pose.axes, chain.eye, in_saccade)
         rates = self._joint_rates(angles - shift.joints)
         head_rate = chain.imu.dot(self.gyro.value) * self.gyro.is_current
         self._attitude.update(head_rate, self.orientation, pose.head)
@@ -86,7 +87,7 @@ class Pd(ReflexController):
 
         eye = euler_angles(pose.camera) - shift.by_eye
         eye_rate = rates[chain.eye].dot(pose.axes[chain.eye])
-        pursuit = self._past_pursuit.ago(self.encoders.latency + self.drives.lag[-1])
+        pursuit = self._past_pursuit.ago(self.encoders.latency + self.efference.lag[-1])
         inputs[VOR] = -head, -head_rate, eye - pursuit[:3], eye_rate - pursuit[3:]
 
         error = self.image_error(goal)

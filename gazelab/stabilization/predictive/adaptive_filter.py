@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from gazelab.stabilization.kernels import Array, Record, inlined, kernel
+from gazelab.kernels import Array, Record, inlined, kernel
 
 MAX_TAPS = 96
 SOON, NOW, NECK = range(3)
@@ -29,7 +29,7 @@ FILTER = np.dtype(
         ("scale", "f8", (MAX_TAPS,)),
         ("features", "f8", (MAX_TAPS,)),
         ("gain", "f8", (MAX_TAPS,)),
-        ("owed", "f8", (MAX_TAPS,)),  # The prior information that forgetting has taken.
+        ("lost_prior", "f8", (MAX_TAPS,)),  # The prior information that forgetting has taken.
         ("taps", "i8"),
         ("forgetting", "f8"),
         ("error_variance", "f8"),
@@ -84,10 +84,10 @@ def _forget(cell: Record, keep: float) -> None:
     tap = cell.updates % cell.taps
     cell.updates += 1
     for i in range(cell.taps):
-        cell.owed[i] = keep * cell.owed[i] + 1 - keep
+        cell.lost_prior[i] = keep * cell.lost_prior[i] + 1 - keep
         cell.gain[i] = cell.covariance[tap, i]
-    variance = cell.covariance[tap, tap] + keep / cell.owed[tap]
-    cell.owed[tap] = 0.0
+    variance = cell.covariance[tap, tap] + keep / cell.lost_prior[tap]
+    cell.lost_prior[tap] = 0.0
     errors = (-cell.weights[0, tap], -cell.weights[1, tap], -cell.weights[2, tap])
     _correct(cell, errors, variance, 1 / keep)
 

@@ -4,18 +4,7 @@ import math
 
 import numpy as np
 
-from gazelab.stabilization.kernels import Array, kernel
-
-
-@kernel
-def direction(frame: Array, azimuth: float, elevation: float) -> Array:
-    """The unit vector at these angles (to the right, up) in a frame, as seen from its parent."""
-    level = math.cos(elevation)
-    x, y, z = level * math.cos(azimuth), -level * math.sin(azimuth), math.sin(elevation)
-    vector = np.empty(3)
-    for i in range(3):
-        vector[i] = frame[i, 0] * x + frame[i, 1] * y + frame[i, 2] * z
-    return vector
+from gazelab.kernels import Array, kernel
 
 
 @kernel

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from gazelab.kernels import Array
+from gazelab.rotations.compiled import direction, from_rotation_vector
 from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.kernels import Array
-from gazelab.stabilization.kinematics import NO_AXIS, Pose, from_rotation_vector, joint_velocities
+from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
 from gazelab.stabilization.predictive import filter_bank
-from gazelab.stabilization.predictive.aim import direction, pull
+from gazelab.stabilization.predictive.aim import pull
 from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
 from gazelab.stabilization.predictive.forecast import Forecast
 from gazelab.stabilization.predictive.image_motion import ImageMotion
@@ -69,7 +70,7 @@ class Predictive(ReflexController):
         self._reach_time = max(period, EYE_REACH if self.chain.has_eyes else NECK_REACH)
         # Slip is the mean over a tick and not its end, so the eye overshoots by a share of what it
         # lacks now. That amounts to reaching for a blend of the forecasts for then and for now.
-        self._haste = (1 + self.gains.catch_up) * period / self._reach_time
+        self._lead_gain = (1 + self.gains.catch_up) * period / self._reach_time
         self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
@@ -84,7 +85,7 @@ class Predictive(ReflexController):
         slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MOST_SLACK)
 
         self.signals[:] = 0.0
-        pose, head_rate = self.chain.pose(self.drives.angles), reflex[ROTATION]
+        pose, head_rate = self.chain.pose(self.efference.angles), reflex[ROTATION]
         if self.chain.has_eyes:
             head_rate = head_rate + self._turn_neck(command, pose, reflex, for_neck, slack)
         if has_vor:
@@ -97,7 +98,7 @@ class Predictive(ReflexController):
         joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
         wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
         command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
-        self.drives.reach(command, joints, self._haste)
+        self.efference.reach(command, joints, self._lead_gain)
 
     def save(self, path: str | Path) -> None:
         arrays = {"vor_gain": self.vor.gain, **filter_bank.to_arrays(self.filters)}
@@ -111,16 +112,16 @@ class Predictive(ReflexController):
 
     def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array]:
         """This tick's sample of each channel, and the camera's orientation at the gyro's time."""
-        angles, velocities = self.drives.ago(self.gyro.latency)
+        angles, velocities = self.efference.ago(self.gyro.latency)
         then, sample = self.chain.pose(angles), MISSING.copy()
-        head_turn = self._feel(sample, then, velocities)
+        head_turn = self._read_imu(sample, then, velocities)
         attitude, has_vor = self._attitude.rotation, vor_gain is not NO_GAIN
         if has_vor and self._aim is not None and not self.target.is_current:
             # In the dark the aim must move as the adapted VOR expects, or centring would undo it.
             excess = attitude.dot((1 - vor_gain) * head_turn)
             self._aim = from_rotation_vector(excess, 1.0).dot(self._aim)
         camera = attitude.dot(then.camera)
-        age = self._look(sample, then, camera, head_turn * vor_gain, goal)
+        age = self._read_camera(sample, then, camera, head_turn * vor_gain, goal)
         is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
         is_following = "vcr" in self.reflexes and self.now < self._shift_end + FOLLOWING_TIME
         if learn and has_vor and is_seen and self.chain.has_eyes and not is_following:
@@ -129,7 +130,7 @@ class Predictive(ReflexController):
         self._look_ahead(age)
         return sample, camera
 
-    def _feel(self, sample: Array, then: Pose, velocities: Array) -> Array:
+    def _read_imu(self, sample: Array, then: Pose, velocities: Array) -> Array:
         """Fill in the inertial channels. Returns the head's turn since the last IMU sample.
 
         The disturbance is the gyro's reading less the efference copy of the neck's own velocity.
@@ -151,12 +152,12 @@ class Predictive(ReflexController):
             sample[ACCELERATION], sample[IMPACT] = linear, self._otoliths.impact(float(linear[2]))
         return mean_rate * self.head.period
 
-    def _look(
+    def _read_camera(
         self, sample: Array, then: Pose, camera: Array, head_turn: Array, goal: Goal | None
     ) -> float:
         """Fill in the visual channels and update the aim. Returns those channels' age (s)."""
         image, eye, target = self._image, self.chain.eye, self.target
-        eye_angles = self.drives.ago(self.encoders.latency)[0][eye]
+        eye_angles = self.efference.ago(self.encoders.latency)[0][eye]
         step = eye_angles - (eye_angles if self._eye_angles is None else self._eye_angles)
         self._eye_angles = eye_angles
         image.turn(head_turn.dot(then.camera), step.dot(then.axes[eye]).dot(then.camera))
@@ -180,7 +181,7 @@ class Predictive(ReflexController):
         return age
 
     def _look_ahead(self, visual_age: float) -> None:
-        period, lag, memory = self.head.period, self.drives.lag, self._neck_memory
+        period, lag, memory = self.head.period, self.efference.lag, self._neck_memory
         # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
         now = -min(period**2 / (12 * lag[-1]), period / 2)
         neck = lag[0] + period / 2 + period * memory / (1 - memory)
@@ -196,7 +197,7 @@ class Predictive(ReflexController):
         Returns the angular velocity of the head on its base that the eye must now cancel.
         """
         k, neck, attitude = self.gains, self.chain.neck, self._attitude.rotation
-        axes, before = pose.axes[neck], self.drives.velocities[neck].copy()
+        axes, before = pose.axes[neck], self.efference.velocities[neck].copy()
         if "vcr" in self.reflexes:
             centring = pull(self._aim, attitude, k.neck_centring, NECK_FAR + slack, k.far_centring)
             centring[0] = -k.neck_centring * attitude[2, 1]
@@ -205,8 +206,8 @@ class Predictive(ReflexController):
             wanted = plain - learned[ROTATION]
             self._neck_rate = wanted + self._neck_memory * (self._neck_rate - wanted)
             command[neck] = joint_velocities(axes, self._neck_rate, NO_AXIS)
-        self.drives.send(command, neck)
-        return (before + (self.drives.velocities[neck] - before) / self._haste).dot(axes)
+        self.efference.send(command, neck)
+        return (before + (self.efference.velocities[neck] - before) / self._lead_gain).dot(axes)
 
     def _centring(self, pose: Pose, camera: Array, slack: float, benefit: Array) -> Array:
         """The OKR's position term. It also lets an eye that can roll ease back upright."""

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from gazelab.errors import InputError
+from gazelab.kernels import Records
 from gazelab.stabilization import model_file
 from gazelab.stabilization.gains import PredictiveGains
-from gazelab.stabilization.kernels import Records
 from gazelab.stabilization.predictive.adaptive_filter import FILTER, MAX_TAPS
 
 ROTATION, VISION, ACCELERATION, IMPACT = slice(0, 3), slice(3, 5), slice(5, 8), 8
@@ -92,7 +92,8 @@ def to_arrays(cells: Records) -> dict[str, np.ndarray]:
     for axis, index in np.ndindex(cells.shape):
         cell = cells[axis, index]
         used = slice(cell["taps"])
-        parts = {name: cell[name][..., used] for name in (*TAP_FIELDS, "weights", "owed")}
+        parts = {name: cell[name][..., used] for name in (*TAP_FIELDS, "weights")}
+        parts["owed"] = cell["lost_prior"][used]
         parts["covariance"] = cell["covariance"][used, used]
         arrays |= {f"{name}_{axis}_{index}": part for name, part in parts.items()}
     return arrays

@@ -2,7 +2,7 @@
 
 An axis has several candidates: nothing, the plain reflex, and the reflex plus each of a few
 adaptive filters. They are mixed by how well each did lately on samples it had not yet seen. So a
-filter has a say only while it helps, and the optokinetic forecast weighs itself in.
+filter counts only while it helps, and the same holds for the optokinetic forecast.
 """
 
 import math
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gazelab.kernels import Array, Record, Records, inlined, kernel
 from gazelab.stabilization.gains import PredictiveGains
-from gazelab.stabilization.kernels import Array, Record, Records, inlined, kernel
 from gazelab.stabilization.predictive import adaptive_filter as af
 from gazelab.stabilization.predictive.adaptive_filter import NECK, NOW, OUTPUTS, SOON
 from gazelab.stabilization.predictive.filter_bank import (
@@ -135,11 +135,11 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, period: float)
 
 @kernel
 def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, power: float) -> None:
-    """Score the forecasts that have come due, and share the say by (mean squared error)^-power."""
+    """Score the forecasts that are due. Weight each by its mean squared error to the -`power`."""
     made = tick - math.ceil(axis.horizon[SOON])
     actual = _sample(sums, channel, made + axis.horizon[SOON])
     best, total = math.inf, 0.0
-    rate = max(rate, 5 / (axis.since_outage + 5))  # What an outage upset is soon forgotten.
+    rate = max(rate, 5 / (axis.since_outage + 5))  # Errors during an outage fade quickly.
     for c in range(CANDIDATES):
         axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT, c] - axis.error[c])
         axis.score[c] += rate * (axis.error[c] ** 2 + 1e-12 - axis.score[c])

@@ -10,8 +10,8 @@ from collections import deque
 
 import numpy as np
 
+from gazelab.kernels import Array
 from gazelab.stabilization.delay_line import DelayLine
-from gazelab.stabilization.kernels import Array
 
 MAX_GAP = 0.12
 """Frames further apart than this, in seconds, are not joined."""

@@ -1,6 +1,6 @@
 """What the accelerometer says about translation, once gravity has been taken out."""
 
-from gazelab.stabilization.kernels import Array
+from gazelab.kernels import Array
 
 GRAVITY_TIME = 1.0
 """The specific force in space, averaged over this many seconds, is taken for gravity."""

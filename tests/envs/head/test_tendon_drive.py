@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from gazelab import rotations
 from gazelab.agents.policy import load_policy
-from gazelab.envs.head.tendon_drive import helmholtz_angles
 from gazelab.envs.saccade.batch import Eyes
+from gazelab.rotations.compiled import helmholtz_angles
 
 STILL = {"head": "biomimetic", "frequency": 0.0}
 

@@ -6,11 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gazelab import pulse_step
 from gazelab.agents.policy import load_policy
 from gazelab.envs.saccade.batch import Eyes
-from gazelab.envs.saccade.coding import Fixation
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.settings import CostTerm, Noise, SaccadeSettings
 from gazelab.errors import InputError, SimulationError
 from gazelab.models.eye import build
+from gazelab.models.eye.fixation import Fixation
 from gazelab.models.eye.settings import EyeSettings
 
 GOALS = np.radians([[5, 0], [-12, 9], [0, -20], [28, 25]])

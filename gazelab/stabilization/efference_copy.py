@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from gazelab.kernels import Array, Records, kernel
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.kernels import Array, Records, kernel
 
 BRAKING_TIME = 0.04
 """A joint nears the end of its range with this time constant, in seconds."""
@@ -30,9 +30,9 @@ def _advance(drives: Records, part: tuple, state: Array, offset: Array, command:
 
 
 @kernel
-def _invert(drives: Records, part: tuple, state: Array, command: Array, haste: float) -> None:
+def _invert(drives: Records, part: tuple, state: Array, command: Array, lead_gain: float) -> None:
     for j in range(part[0], part[1]):
-        command[j] = state[1, j] + haste * (command[j] - state[1, j]) / (1 - drives[j].decay)
+        command[j] = state[1, j] + lead_gain * (command[j] - state[1, j]) / (1 - drives[j].decay)
 
 
 @kernel
@@ -43,7 +43,7 @@ def _anchor(offset: Array, encoders: Array, in_chain: Array, past: Array, half_s
         offset[j] = min(max(offset[j], measured - half_step), measured + half_step)
 
 
-class Drives:
+class EfferenceCopy:
     """A model τ v' = u - v of each chain joint's drive, anchored to the encoders.
 
     Attributes:
@@ -99,10 +99,12 @@ class Drives:
             self._drives, (part.start, part.stop, self.period), self._state, self._offset, command
         )
 
-    def reach(self, command: Array, part: slice, haste: float) -> None:
-        """Like `send`, but for velocities to be reached: each joint goes the share `haste` of the
-        way to its velocity within this tick."""
-        _invert(self._drives, (part.start, part.stop), self._state, command, haste)
+    def reach(self, command: Array, part: slice, lead_gain: float) -> None:
+        """Like `send`, but `command` holds the velocities that the joints are to reach.
+
+        Within this tick each joint closes the share `lead_gain` of the gap to its velocity.
+        """
+        _invert(self._drives, (part.start, part.stop), self._state, command, lead_gain)
         self.send(command, part)
 
     def finish(self, command: Array) -> Array:

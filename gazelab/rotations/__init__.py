@@ -7,12 +7,16 @@ positive to the right and elevation positive up.
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gazelab.rotations import formulas
+
+
+def _components(array: np.ndarray) -> list[np.ndarray]:
+    return [array[..., i] for i in range(array.shape[-1])]
+
 
 def multiply(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The quaternion product a b: the rotation b, then a. (..., 4)."""
-    w = a[..., :1] * b[..., :1] - np.sum(a[..., 1:] * b[..., 1:], axis=-1, keepdims=True)
-    v = a[..., :1] * b[..., 1:] + b[..., :1] * a[..., 1:] + np.cross(a[..., 1:], b[..., 1:])
-    return np.concatenate([w, v], axis=-1)
+    return np.stack(formulas.product(_components(a), _components(b)), axis=-1)
 
 
 def conjugate(quat: np.ndarray) -> np.ndarray:
@@ -21,26 +25,27 @@ def conjugate(quat: np.ndarray) -> np.ndarray:
 
 def gaze_vector(quat: np.ndarray) -> np.ndarray:
     """The rotated x axis. (..., 4) -> (..., 3)."""
-    w, x, y, z = (quat[..., i] for i in range(4))
-    return np.stack([1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)], axis=-1)
+    return np.stack(formulas.x_axis(*_components(quat)), axis=-1)
 
 
 def angles_of(vector: np.ndarray) -> np.ndarray:
     """Azimuth = atan2(-g_y, g_x) and elevation = asin(g_z / |g|). (..., 3) -> (..., 2)."""
-    x, y, z = (vector[..., i] for i in range(3))
-    return np.stack([np.arctan2(-y, x), np.arctan2(z, np.hypot(x, y))], axis=-1)
+    return np.stack(formulas.angles(*_components(vector)), axis=-1)
 
 
 def vector_of(angles: ArrayLike) -> np.ndarray:
     """The unit vector at an azimuth and elevation. (..., 2) -> (..., 3)."""
-    azimuth, elevation = np.moveaxis(np.asarray(angles, dtype=float), -1, 0)
-    level = np.cos(elevation)
-    return np.stack([level * np.cos(azimuth), -level * np.sin(azimuth), np.sin(elevation)], axis=-1)
+    return np.stack(formulas.direction(*_components(np.asarray(angles, float))), axis=-1)
 
 
 def gaze_angles(quat: np.ndarray) -> np.ndarray:
     """The azimuth and elevation of the line of sight. (..., 4) -> (..., 2)."""
-    return angles_of(gaze_vector(quat))
+    return np.stack(formulas.angles(*formulas.x_axis(*_components(quat))), axis=-1)
+
+
+def from_rotation_vector(vector: ArrayLike) -> np.ndarray:
+    """The quaternion of a turn about a vector by its length. (..., 3) -> (..., 4)."""
+    return np.stack(formulas.exponential(*_components(np.asarray(vector, float))), axis=-1)
 
 
 def separation(a: ArrayLike, b: ArrayLike) -> np.ndarray:

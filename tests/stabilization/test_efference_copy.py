@@ -1,6 +1,6 @@
 import numpy as np
 
-from gazelab.stabilization.drives import Drives
+from gazelab.stabilization.efference_copy import EfferenceCopy
 from gazelab.stabilization.head import icub_head
 
 ALL = slice(0, 5)
@@ -15,7 +15,7 @@ def hold(drives, velocity, ticks):
 
 
 def test_the_model_follows_the_step_response_of_a_first_order_drive():
-    drives, lag = Drives(icub_head()), np.array([0.03, 0.03, 0.03, 0.012, 0.012])
+    drives, lag = EfferenceCopy(icub_head()), np.array([0.03, 0.03, 0.03, 0.012, 0.012])
     hold(drives, 0.5, 10)
     angles, velocities = drives.ago(0.06)
     np.testing.assert_allclose(velocities, 0.5 * (1 - np.exp(-0.04 / lag)))
@@ -23,7 +23,7 @@ def test_the_model_follows_the_step_response_of_a_first_order_drive():
 
 
 def test_commands_keep_to_speed_and_range_and_the_second_eye_follows():
-    drives = Drives(icub_head())
+    drives = EfferenceCopy(icub_head())
     np.testing.assert_allclose(np.degrees(hold(drives, 1e6, 1)), [300] * 6)
     hold(drives, 1e6, 100)
     np.testing.assert_allclose(np.degrees(drives.angles), [21.5, 19.5, 44.5, 29.5, 29.5], atol=0.01)
@@ -31,7 +31,7 @@ def test_commands_keep_to_speed_and_range_and_the_second_eye_follows():
 
 
 def test_an_old_encoder_reading_is_brought_up_to_date():
-    drives = Drives(icub_head())
+    drives = EfferenceCopy(icub_head())
     hold(drives, 0.1, 100)
     drives.anchor(np.full(6, 0.2), age=0.1)
     np.testing.assert_allclose(drives.angles, 0.21, atol=np.radians(0.045))

@@ -13,7 +13,7 @@ Figures = Mapping[str, float]
 
 
 @dataclasses.dataclass(frozen=True)
-class Target:
+class Criterion:
     name: str
     value: Callable[[Figures], float]
     low: float = -np.inf
@@ -35,47 +35,47 @@ def _key(name: str) -> Callable[[Figures], float]:
     return lambda figures: figures[name]
 
 
-def _duration(at: int) -> Target:
+def _duration(at: int) -> Criterion:
     norm = HUMAN_DURATION_MS[0] * at + HUMAN_DURATION_MS[1]
     name, value = f"Median duration at {at}°, ms", _key(f"duration_{at}deg_ms")
-    return Target(name, value, 0.8 * norm, 1.2 * norm, "grows with A", f"{norm:g}")
+    return Criterion(name, value, 0.8 * norm, 1.2 * norm, "grows with A", f"{norm:g}")
 
 
-def _peak(at: int, low: float, high: float) -> Target:
+def _peak(at: int, low: float, high: float) -> Criterion:
     name, human = f"Median peak speed at {at}°, °/s", "{} ± {}".format(*HUMAN_PEAK_DEG_S[at])
-    return Target(name, _key(f"peak_{at}deg_deg_s"), low, high, "saturates", human)
+    return Criterion(name, _key(f"peak_{at}deg_deg_s"), low, high, "saturates", human)
 
 
-def _antagonists(pair: str, direction: str) -> Target:
+def _antagonists(pair: str, direction: str) -> Criterion:
     name, key = f"{pair} correlation, {direction}", f"correlation_{pair.lower().replace('-', '_')}"
-    return Target(name, _key(key), high=-0.9, paper="mode -1 to -0.9", human="reciprocal")
+    return Criterion(name, _key(key), high=-0.9, paper="mode -1 to -0.9", human="reciprocal")
 
 
-TARGETS = (
-    Target("Error at the end: mean, °", _key("mean_error_deg"), high=0.2),
-    Target("Error at the end: 95%, °", _key("p95_error_deg"), high=0.5),
-    Target("Error at 400 ms: mean, °", _key("mean_error_400ms_deg"), high=0.2),
-    Target("Error at 400 ms: 95%, °", _key("p95_error_400ms_deg"), high=0.5),
-    Target("Ends within 3 A + 60 ms, %", lambda f: 100 * f["clean_fraction"], low=99),
+CRITERIA = (
+    Criterion("Error at the end: mean, °", _key("mean_error_deg"), high=0.2),
+    Criterion("Error at the end: 95%, °", _key("p95_error_deg"), high=0.5),
+    Criterion("Error at 400 ms: mean, °", _key("mean_error_400ms_deg"), high=0.2),
+    Criterion("Error at 400 ms: 95%, °", _key("p95_error_400ms_deg"), high=0.5),
+    Criterion("Ends within 3 A + 60 ms, %", lambda f: 100 * f["clean_fraction"], low=99),
     *map(_duration, AMPLITUDES_DEG),
     _peak(5, 180, 330),
     _peak(15, 300, 500),
     _peak(30, 400, 620),
-    Target(
+    Criterion(
         "Time to peak / duration: at 30° minus at 5°",
         lambda f: f["time_to_peak_share_30deg"] - f["time_to_peak_share_5deg"],
         high=0,
         human="0.45 up to 10°, 0.20 from 50°",
     ),
-    Target(
+    Criterion(
         "Torsion SD about Listing's plane, °",
         _key("listing_fitted_sd_deg"),
         high=1.0,
         paper="2.58 (raw, ±44°)",
         human="about 1",
     ),
-    Target("Torsion SD at one target, °", _key("donders_sd_deg"), high=0.45, paper="0.92"),
-    Target(
+    Criterion("Torsion SD at one target, °", _key("donders_sd_deg"), high=0.45, paper="0.92"),
+    Criterion(
         "Cross-coupling R²",
         _key("cross_coupling_r2"),
         low=0.98,
@@ -99,7 +99,7 @@ def scorecard(columns: Mapping[str, Figures]) -> list[dict[str, Any]]:
             "Paper": target.paper,
             "Human": target.human,
         }
-        for target in TARGETS
+        for target in CRITERIA
     ]
 
 
