@@ -12,8 +12,8 @@ from gazelab.stabilization.settings import ControllerSettings
 CONTROLLERS = {
     "none": "gazelab.stabilization.controller:HoldStill",
     "pd": "gazelab.stabilization.cerebellar.reflexes:Pd",
-    "jacobian": "gazelab.stabilization.jacobian:Jacobian",
-    "jacobian_lead": "gazelab.stabilization.jacobian:JacobianLead",
+    "jacobian": "gazelab.stabilization.baselines.jacobian:Jacobian",
+    "jacobian_lead": "gazelab.stabilization.baselines.jacobian:JacobianLead",
     "cerebellar": "gazelab.stabilization.cerebellar.controller:Cerebellar",
     "predictive": "gazelab.stabilization.predictive.controller:Predictive",
 }

@@ -26,6 +26,8 @@ class ReflexController(Controller):
     """The table of tuned_gains.toml that holds its gains."""
     gains_type: type
     gains: Any
+    idle_settings = frozenset({"lesion", "eligibility_trace", "freeze"})
+    """The settings that it ignores. A subclass that learns lists fewer."""
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         super().__init__(head, settings)

@@ -41,6 +41,7 @@ class Cerebellar(Pd):
 
     gains_type = gains.CerebellarGains
     gains: gains.CerebellarGains
+    idle_settings = frozenset()
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         has_trace = settings is None or settings.eligibility_trace

@@ -50,6 +50,7 @@ class Predictive(ReflexController):
 
     tuning, gains_type = "predictive", gains.PredictiveGains
     gains: gains.PredictiveGains
+    idle_settings = frozenset({"eligibility_trace"})
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         self.vor = VorGain(head.period)
