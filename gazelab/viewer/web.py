@@ -1,4 +1,4 @@
-"""A scene in MuJoCo's web viewer, served on loopback only."""
+"""A scene in MuJoCo's web viewer, served on loopback to whoever has its secret address."""
 
 from collections import deque
 
@@ -10,6 +10,7 @@ from mujoco.studio.dear_imgui import dear_imgui as imgui
 from mujoco.studio.implot import implot
 
 from gazelab.errors import InputError
+from gazelab.viewer import guard
 from gazelab.viewer.scene import Overlay, Plot, Scene
 
 _PANEL = sum(
@@ -119,6 +120,7 @@ class Page:
         self._model, self._data, self._port = model, data, port
         self._panels = _Panels(scene)
         settings = viewer_protocol.ViewerConfig("gazelab", gfx="web", http_port=port, private=True)
+        guard.install()
         self._handle = launch_web.launch(settings, plugins=[self._panels])
 
     def is_running(self) -> bool:

@@ -2,21 +2,29 @@
 
 import base64
 import contextlib
+import http.client
 import io
 import json
 import os
 import queue
+import re
+import select
 import shutil
 import signal
 import socket
+import socketserver
 import subprocess
 import sys
 import threading
 import time
+from urllib.parse import urlsplit
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image, ImageGrab
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from gazelab.cli.main import main
 
@@ -64,15 +72,20 @@ def until(attempt):
 
 @contextlib.contextmanager
 def viewer(*flags, **environment):
-    """Yield the process, and a function that waits for a frame whose state passes a test."""
+    """Yield the process, and a function that waits for a frame whose state passes a test.
+
+    The address that the viewer prints is passed on as a state too.
+    """
     command = [sys.executable, "-c", PROGRAM, "view", "platform", "--controller", "none", *flags]
     with running(*command, stdout=subprocess.PIPE, env=os.environ | environment) as process:
         frames = queue.Queue()
 
         def read():
             for line in process.stdout:
-                if line.startswith("{"):
-                    frames.put(json.loads(line))
+                if address := re.search(r"http://\S+", line):
+                    frames.put({"address": urlsplit(address[0])})
+                elif state := re.search(r"\{.*\}", line):
+                    frames.put(json.loads(state[0]))
             frames.put(None)
 
         def shows(test):
@@ -118,8 +131,6 @@ def test_the_window_takes_keys_and_drags_and_closes():
 @contextlib.contextmanager
 def browser(url, folder):
     """Yield a function that calls a DevTools method on the page."""
-    from websockets.sync.client import connect
-
     flags = ["--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
     flags += ["--disable-quic", "--no-first-run", "--disable-background-networking"]
     flags += ["--disable-component-update", "--disable-sync", "--window-size=900,740"]
@@ -142,28 +153,118 @@ def browser(url, folder):
             yield call
 
 
+@contextlib.contextmanager
+def tunnel(port):
+    """Forward a free port to this one, as `ssh -L` does. Yield it, and what clients have sent."""
+    sent = bytearray()
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self):
+            near = self.request
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)) as far:
+                while data := (source := select.select([near, far], [], [])[0][0]).recv(2**16):
+                    (far if source is near else near).sendall(data)
+                    if source is near:
+                        sent.extend(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server.server_address[1], sent
+        finally:
+            server.shutdown()
+
+
+def get(port, path, **headers):
+    """The status, headers and body of the answer from a port on loopback."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", path, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.headers, response.read()
+
+
+def handshake(port, path, host, origin):
+    """The answer from a port on loopback to a WebSocket that has this `Host` and `Origin`."""
+    with socket.create_connection(("127.0.0.1", port)) as link:
+        try:
+            with connect(f"ws://{host}{path}", sock=link, origin=origin, max_queue=None) as client:
+                return client.response
+        except InvalidStatus as refusal:
+            return refusal.response
+
+
+def test_only_the_viewers_own_page_is_answered():
+    flags = ["--web", "--retina", "geometric"]
+    with viewer(*flags) as (process, shows), viewer(*flags) as (_, other_shows):
+        address, other = (
+            wait(lambda state: "address" in state)["address"] for wait in (shows, other_shows)
+        )
+        port, secret, own = address.port, address.path, address.netloc
+
+        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(True)]
+        sockets = [s for member in family for s in member.net_connections()]
+        assert [s.laddr for s in sockets if s.status == psutil.CONN_LISTEN] == [("127.0.0.1", port)]
+        assert not any(secret.strip("/") in " ".join(member.cmdline()) for member in family)
+        assert get(other.port, other.path)[0] == 200
+
+        # The first is the printed host. The rest are as a browser names the near end of a tunnel.
+        for host in (own, "localhost:9000", "127.0.0.1:9000", "[::1]:9000", "localhost"):
+            for page in ("", "model", "web_client.js"):
+                status, headers, _ = get(port, secret + page, Host=host)
+                assert (status, headers["Referrer-Policy"]) == (200, "no-referrer")
+                assert "Access-Control-Allow-Origin" not in headers
+                assert "Set-Cookie" not in headers
+            response = handshake(port, secret + "state", host, f"http://{host}")
+            assert response.status_code == 101
+            assert "Access-Control-Allow-Origin" not in response.headers
+        assert get(port, secret.rstrip("/"))[1]["Location"] == secret
+
+        wrong_tokens = ("/", "//", other.path, secret[:-2] + "/", "/%C3%A9/")
+        wrong_hosts = ("example.test", f"localhost.example.test:{port}", f"127.0.0.1.test:{port}")
+        wrong_origins = ("http://example.test", f"http://{other.netloc}", f"https://{own}", "null")
+        for start, host, origin in [
+            *((start, own, f"http://{own}") for start in wrong_tokens),
+            *((secret, host, f"http://{host}") for host in wrong_hosts),
+            *((secret, own, origin) for origin in wrong_origins),
+        ]:
+            for page in ("", "index.html", "model", "web_client.js"):
+                status, headers, body = get(port, start + page, Host=host, Origin=origin)
+                assert status == 403
+                assert b"address that `gazelab view --web` printed" in body
+                assert secret.strip("/") not in f"{headers}{body}"
+            for stream in ("ui", "state", "drop"):
+                assert handshake(port, start + stream, host, origin).status_code == 403
+
+
 @needs("chromium")
-def test_the_page_is_private_takes_keys_and_ends_on_ctrl_c(tmp_path):
-    psutil = pytest.importorskip("psutil")
+def test_the_page_works_through_a_tunnel_and_ends_on_ctrl_c(tmp_path):
     with viewer("--web") as (process, shows):
-
-        def listening():
-            sockets = psutil.Process(process.pid).net_connections()
-            return [s.laddr for s in sockets if s.status == psutil.CONN_LISTEN]
-
-        (address,) = until(listening)
-        assert address.ip == "127.0.0.1"
-        with browser(f"http://127.0.0.1:{address.port}/", tmp_path) as call:
+        address = shows(lambda state: "address" in state)["address"]
+        with (
+            tunnel(address.port) as (port, sent),
+            browser(f"http://localhost:{port}{address.path}", tmp_path) as call,
+        ):
 
             def is_drawn():
                 png = base64.b64decode(call("Page.captureScreenshot").get("data", ""))
                 return png and has_target_and_inset(Image.open(io.BytesIO(png)))
 
+            until(lambda: b"/ui?" in sent)  # A screenshot taken as the page loads may never come.
             until(is_drawn)
             for event in ("keyDown", "keyUp"):
-                key = {"key": "6", "code": "Digit6", "windowsVirtualKeyCode": 54}
+                key = {"key": "7", "code": "Digit7", "windowsVirtualKeyCode": 55}
                 call("Input.dispatchKeyEvent", type=event, **key)
+            shows(lambda state: state["VOR"] == "off")
+            for event in ("mouseMoved", "mousePressed", "mouseReleased"):
+                first_button = {"x": 40, "y": 28, "button": "left", "clickCount": 1}
+                call("Input.dispatchMouseEvent", type=event, **first_button)
+                time.sleep(0.3)
             shows(lambda state: state["VCR"] == "off")
+        paths = re.findall(rb"GET (\S+) HTTP", sent)
+        assert paths
+        assert all(path.decode().startswith(address.path) for path in paths)
+        assert b"referer:" not in sent.lower()
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE_S) == 0
 
