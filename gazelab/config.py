@@ -21,6 +21,8 @@ from gazelab.errors import InputError
 VERSION = 1
 MAX_BYTES = 2**20
 PRESETS = Path(__file__).parent / "configs"
+NOT_INPUTS = ("save", "folder")
+"""The settings whose paths are not read: an output, and what a sweep's paths start from."""
 
 Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
@@ -43,14 +45,19 @@ def locate(source: str | Path) -> Path:
 
 def read(path: Path) -> dict[str, Any]:
     """The content of a TOML file, less its `version` key, which is checked."""
+    return parse(files.read_text(path, MAX_BYTES), path)
+
+
+def parse(text: str, origin: str | Path) -> dict[str, Any]:
+    """The content of TOML text, less its `version` key. `origin` names the text in errors."""
     try:
-        content = tomllib.loads(files.read_text(path, MAX_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from error
+        content = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{origin} is not valid TOML: {error}.") from error
     version = content.pop("version", VERSION)
     if not isinstance(version, int):
-        raise InputError(f"{path}: version must be a whole number, not {version!r}.")
-    files.check_version(path, version, VERSION)
+        raise InputError(f"{origin}: version must be a whole number, not {version!r}.")
+    files.check_version(Path(origin), version, VERSION)
     return content
 
 
@@ -101,6 +108,27 @@ def dumps(settings: Any, command: str) -> str:
     import tomli_w
 
     return tomli_w.dumps({"version": VERSION, "command": command, **to_dict(settings)})
+
+
+def is_as_dumped(text: str) -> bool:
+    """Whether TOML text is laid out just as `dumps` writes it, with no comment added."""
+    import tomli_w
+
+    return text.startswith("version = ") and tomli_w.dumps(tomllib.loads(text)) == text
+
+
+def input_files(settings: Any, name: str = "") -> dict[str, Path]:
+    """Every file or run folder that the settings read, at any depth, by the setting's name."""
+    if isinstance(settings, Path):
+        return {} if name in NOT_INPUTS else {name: settings}
+    if dataclasses.is_dataclass(settings):
+        settings = {f.name: getattr(settings, f.name) for f in dataclasses.fields(settings)}
+    elif isinstance(settings, list | tuple):
+        settings = dict(enumerate(settings, 1))
+    found: dict[str, Path] = {}
+    for key, value in settings.items() if isinstance(settings, Mapping) else ():
+        found |= input_files(value, f"{name}.{key}".removeprefix("."))
+    return found
 
 
 @functools.cache

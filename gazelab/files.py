@@ -1,12 +1,14 @@
 """All storage: atomic, versioned, and never pickled."""
 
 import contextlib
+import errno
+import hashlib
 import json
 import math
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,26 +18,85 @@ from gazelab.errors import InputError
 
 MAX_STORED_BYTES = 8 * 2**30
 """Size limit of a stored file's arrays. A checkpoint of 2,000,000 episodes holds under 1 GB."""
+MAX_JSON_BYTES = 64 * 2**20
+_PARTIAL = ".partial-"
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Make the folder of `path`, and turn a failure to write in this block into one message."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Free some space, or choose" if is_full else "Choose"
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. {remedy} another place; earlier "
+            "files are intact."
+        ) from error
+
+
+def partial_name(path: Path) -> Path:
+    """The name that a file has while this process writes it."""
+    return path.with_name(f"{_PARTIAL}{os.getpid()}-{path.name}")
+
+
+def is_partial(path: Path) -> bool:
+    return path.name.startswith(_PARTIAL)
 
 
 @contextlib.contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path, which replaces `path` only if the block ends without an error."""
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    partial = partial_name(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        with partial.open("r+b") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Free some space or choose another "
-            "folder; earlier files are intact."
-        ) from error
+        with writing(path):
+            yield partial
+            with partial.open("r+b") as written:
+                os.fsync(written.fileno())
+            partial.replace(path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+@contextlib.contextmanager
+def moved_together(folder: Path, moves: Sequence[tuple[str, str]], journal: Path) -> Iterator[None]:
+    """Rename files within `folder`, and undo it all if a move or the block fails.
+
+    Args:
+        folder: What the names start from.
+        moves: Each file's name and its new name, which must be free. A missing file is skipped.
+        journal: Lists the moves meanwhile, so that `undo_moves` can undo them after a crash.
+    """
+    moves = [(source, target) for source, target in moves if (folder / source).exists()]
+    write_json(journal, {"version": 1, "moves": moves})
+    try:
+        for source, target in moves:
+            with writing(folder / target):
+                (folder / source).replace(folder / target)
+        yield
+        journal.unlink()
+    finally:
+        undo_moves(folder, journal)
+
+
+def undo_moves(folder: Path, journal: Path) -> None:
+    """Put back what an unfinished `moved_together` has moved, if there was one."""
+    if journal.exists():
+        for move in reversed(read_json(journal, "journal", 1, moves=list)["moves"]):
+            source, target = (folder / name for name in move)
+            is_inside = all(p.resolve().is_relative_to(folder.resolve()) for p in (source, target))
+            if is_inside and target.exists() and not source.exists():
+                target.replace(source)
+        journal.unlink()
+
+
+def digest(path: Path) -> str:
+    """The SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -58,6 +119,22 @@ def write_text(path: Path, text: str) -> None:
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
     """Standard JSON: NumPy values become plain ones, and NaN and infinities become null."""
     write_text(path, json.dumps(_plain(content), indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path, kind: str, version: int, **types: type) -> dict[str, Any]:
+    """A JSON object in a format version up to `version`, which has the keys and `types` given."""
+    damaged = InputError(f"{path} is not a gazelab {kind}, or is damaged.")
+    text = read_text(path, MAX_JSON_BYTES)
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise damaged from error
+    if not isinstance(content, dict) or not isinstance(content.get("version"), int):
+        raise damaged
+    check_version(path, content["version"], version)
+    if not all(isinstance(content.get(key), expected) for key, expected in types.items()):
+        raise damaged
+    return content
 
 
 def write_table(path: Path, columns: Any) -> None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 import tyro
 
 from gazelab import config, runs
+from gazelab.cli import until_exit
 
 S = TypeVar("S")
 F = TypeVar("F")
@@ -18,6 +19,11 @@ F = TypeVar("F")
 class ConfigFlag:
     config: Annotated[str | None, tyro.conf.arg(metavar="FILE_OR_PRESET")] = None
     """A TOML file of settings, or a preset's name. Flags override it."""
+
+    def spare_config(self) -> None:
+        """Keep the command's run from replacing the settings file."""
+        if self.config:
+            until_exit.get().enter_context(runs.settings_from(config.locate(self.config)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,7 +36,9 @@ class RunFlags(ConfigFlag):
     """Replace an earlier run of this command in that folder."""
 
     def folder(self, command: str) -> Path:
-        return self.out or runs.new_folder(command)
+        """The folder for the run. Call this once, since it makes a new one if none is named."""
+        self.spare_config()
+        return self.out or until_exit.get().enter_context(runs.new_folder(command))
 
 
 def parse(

@@ -1,9 +1,11 @@
 """The `gazelab` entry point. It imports only the chosen command."""
 
+import contextlib
 import importlib
 import sys
 from collections.abc import Sequence
 
+from gazelab.cli import until_exit
 from gazelab.errors import InputError
 
 COMMANDS = {
@@ -40,7 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if name not in COMMANDS:
             raise InputError(f"unknown command {name!r}. Commands: {', '.join(COMMANDS)}.")
-        importlib.import_module(f"gazelab.cli.{name}").main(flags)
+        with contextlib.ExitStack() as stack:
+            until_exit.set(stack)
+            importlib.import_module(f"gazelab.cli.{name}").main(flags)
     except (InputError, OSError) as error:
         print(f"gazelab: error: {error}", file=sys.stderr)
         return 2

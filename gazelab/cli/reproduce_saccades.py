@@ -27,6 +27,7 @@ def main(argv: Sequence[str]) -> None:
     settings, given = flags.parse(COMMAND, DESCRIPTION, argv, ReproduceSettings, Flags)
     from gazelab.experiments.reproduce_saccades.run import run
 
-    kept = given.out or runs.DEFAULT_PARENT / "reproduce-saccades"
-    out = given.folder(COMMAND) if settings.quick else kept
+    if given.out is None and not settings.quick:
+        given = dataclasses.replace(given, out=runs.DEFAULT_PARENT / "reproduce-saccades")
+    out = given.folder(COMMAND)
     flags.announce(run(settings, out, overwrite=given.overwrite, workers=given.workers), out)

@@ -46,6 +46,7 @@ def main(argv: Sequence[str]) -> None:
     if source is None or (flags.file and flags.config):
         raise InputError("Name one sweep file, as in: gazelab sweep grid.toml")
     settings = load_sweep(source)
+    ConfigFlag(source).spare_config()
     if flags.seed is not None:
         if not isinstance(settings.seeds, int):
             raise InputError(f"{source} lists its seeds. Edit that list, and drop --seed.")

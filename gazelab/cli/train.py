@@ -37,22 +37,25 @@ def main(argv: Sequence[str]) -> None:
     out, stored = known.out, None
     if known.resume:
         out = out or _newest_unfinished()
-        if runs.command_of(out) == "train":
-            stored = config.load(TrainSettings, out / "config.toml")
+        if runs.command_of(latest := runs.latest_training(out)) == "train":
+            stored = config.load(TrainSettings, latest / runs.CONFIG)
     settings, given = flags.parse("train", DESCRIPTION, argv, TrainSettings, TrainFlags, stored)
     if given.cores is not None and given.cores < 1:
         raise InputError(f"--cores must be 1 or more, not {given.cores}.")
 
     from gazelab.experiments.train.run import run
 
-    out = out or given.folder("train")
+    out = dataclasses.replace(given, out=out).folder("train")
     summary = run(settings, out, overwrite=given.overwrite, resume=given.resume, cores=given.cores)
     flags.announce(summary, out)
 
 
 def _newest_unfinished() -> Path:
-    configs = sorted(runs.DEFAULT_PARENT.glob("*/config.toml"), key=lambda p: -p.stat().st_mtime)
-    for folder in (path.parent for path in configs):
-        if not runs.is_finished(folder) and runs.command_of(folder) == "train":
-            return folder
+    began = {}
+    for out in runs.DEFAULT_PARENT.glob("*/"):
+        latest = runs.latest_training(out)
+        if not runs.is_finished(latest) and runs.command_of(latest) == "train":
+            began[out] = (latest / runs.CONFIG).stat().st_mtime
+    if began:
+        return max(began, key=began.__getitem__)
     raise InputError(f"{runs.DEFAULT_PARENT}/ holds no unfinished training. Name one with --out.")

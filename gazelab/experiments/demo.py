@@ -26,11 +26,10 @@ def run(settings: DemoSettings, out: Path, *, overwrite: bool = False) -> dict[s
 
     gl.check()
     with runs.start(out, "demo", settings, overwrite=overwrite) as folder:
-        eye, head = out / "saccades", out / "stabilization"
+        eye, head = folder.path / "saccades", folder.path / "stabilization"
         common: dict[str, Any] = {"seed": settings.seed, "video": True, "film": FILM}
-        # This run's own check has passed, so what its folders hold may be replaced.
-        saccades = evaluate(EvaluateSettings(film_count=5, **common), eye, overwrite=True)
-        steadied = stabilize(StabilizeSettings(**common), head, overwrite=True)
+        saccades = evaluate(EvaluateSettings(film_count=5, **common), eye)
+        steadied = stabilize(StabilizeSettings(**common), head)
         verdict = f"{saccades['verdict']} {steadied['verdict']}"
         sections = [
             Section(

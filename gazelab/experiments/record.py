@@ -30,21 +30,21 @@ def run(settings: RecordSettings, out: Path, *, overwrite: bool = False) -> dict
     settings = config.checked(settings)
     if settings.source is None:
         raise InputError("Name the run to film: gazelab record RUN.")
-    command = runs.read_summary(settings.source).get("command")
+    command = runs.read_summary(settings.source)["command"]
     if command not in FILMABLE:
         raise InputError(
             f"{settings.source} is a `gazelab {command}` run. Name one of {', '.join(FILMABLE)}."
         )
     gl.check()
     with runs.start(out, "record", settings, overwrite=overwrite) as folder:
-        video = out / f"video.{settings.film.format}"
+        video = folder.path / f"video.{settings.film.format}"
         if command == "stabilize":
             from gazelab.experiments.stabilize.film import film_run
 
             film_run(settings.source, video, settings.film)
         else:
             _film_eye(settings, settings.source, command == "train", video)
-        return folder.finish({"video": video})
+        return folder.finish({"video": out / video.name})
 
 
 def _film_eye(settings: RecordSettings, source: Path, is_training: bool, video: Path) -> None:

@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from numpy.testing import assert_array_equal
 
 from gazelab.agents.policy import load_policy
 from gazelab.cli.main import main
+from gazelab.experiments.train import run as train
 
 SMALL = shlex.split(
     "--episodes 1500 --seed 3 --sac.eyes 20 --sac.hidden-size 16 --sac.batch-size 32"
@@ -56,3 +58,19 @@ def test_a_stopped_run_resumes_to_the_same_policy(finished, tmp_path, number):
         assert_array_equal(weights, load_policy(tmp_path).networks[name])
     ours, theirs = (pd.read_csv(run / "progress.csv")["reward"] for run in (tmp_path, finished))
     assert_array_equal(ours, theirs)
+
+
+def test_an_interrupted_overwrite_keeps_the_old_run_and_resumes(finished, tmp_path, monkeypatch):
+    out = tmp_path / "runs" / "mine"
+    shutil.copytree(finished, out)
+    (out / "tensorboard" / "notes.txt").write_text("mine")
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(train, "_log", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert main(["train", *SMALL, "--episodes", "100", "--out", str(out), "--overwrite"]) == 130
+    assert all(path.read_bytes() == content for path, content in before.items())
+    assert main(["train", "--resume"]) == 0
+    assert load_policy(out).episodes == 100
+    assert pd.read_csv(out / "progress.csv")["episodes"].tolist() == [20, 40, 60, 80, 100]
+    assert len(list(out.glob("tensorboard/*"))) == 2 and (out / "tensorboard/notes.txt").exists()

@@ -16,5 +16,5 @@ def run(
     with runs.start(out, "reproduce stabilization", settings, overwrite=overwrite) as folder:
         cases = plan.cases(settings)
         results = Results(cases, trials.run_all(cases, out / "trials", workers))
-        files.write_table(out / "results.csv", results.rows)
+        files.write_table(folder.path / "results.csv", results.rows)
         return folder.finish(report.write(folder, settings, results))

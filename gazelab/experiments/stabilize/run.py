@@ -1,6 +1,5 @@
 """Runs `gazelab stabilize` and writes its folder."""
 
-import tempfile
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,6 +12,7 @@ from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
 from gazelab.experiments.stabilize import measure, report
 from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.stabilization import model_file
 from gazelab.stabilization.controller import Controller
 
 
@@ -21,36 +21,45 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
     settings = config.checked(settings)
     with Trial(settings) as trial:
         controller = measure.prepare_controller(settings, trial)
-        _check_saving(settings, controller, overwrite)
+        _check_saving(settings, overwrite)
         if settings.video:
             gl.check()
         with runs.start(out, "stabilize", settings, overwrite=overwrite) as folder:
-            ours = _measure_to_file(trial, controller, out / "trace.csv")
-            if settings.save is not None:
-                controller.save(settings.save)
+            models = settings.save and folder.extra_output(settings.save)
+            if models:
+                controller.save(models)  # A controller with nothing to save fails before the trial.
+            ours = _measure_to_file(trial, controller, folder.path / "trace.csv")
+            if models:
+                controller.save(models)
             unstabilized = measure.measure_unstabilized(settings)
             video = None
             if settings.video:
                 from gazelab.experiments.stabilize.film import film_trace
 
-                video = out / f"video.{settings.film.format}"
-                film_trace(settings, out / "trace.csv", video, settings.film)
+                video = folder.path / f"video.{settings.film.format}"
+                film_trace(settings, folder.path / "trace.csv", video, settings.film)
             notes = trial.recording.notes if trial.recording else ()
             verdict = report.write(folder, settings, ours, unstabilized, notes, video)
             figures = measure.compared(settings, ours, unstabilized)
             return folder.finish({"verdict": verdict, **figures})
 
 
-def _check_saving(settings: StabilizeSettings, controller: Controller, overwrite: bool) -> None:
-    """Refuse now, and not after the trial, a --save that cannot work or would lose a file."""
-    if settings.save is None:
+def _check_saving(settings: StabilizeSettings, overwrite: bool) -> None:
+    """Refuse now, and not after the trial, a --save that would lose a file."""
+    save = settings.save
+    if save is None or not save.exists() or (settings.load and save.samefile(settings.load)):
         return
-    if settings.save.is_dir():
-        raise InputError(f"--save {settings.save} is a folder. Name a file, such as models.npz.")
-    if settings.save.exists() and settings.save != settings.load and not overwrite:
-        raise InputError(f"{settings.save} exists. Choose another --save, or add --overwrite.")
-    with tempfile.TemporaryDirectory() as folder:
-        controller.save(Path(folder, settings.save.name))
+    if save.is_dir():
+        raise InputError(f"--save {save} is a folder. Name a file, such as models.npz.")
+    try:
+        files.load_arrays(save, model_file.KIND, model_file.VERSION)
+    except InputError as error:
+        raise InputError(
+            f"{save} exists, and --overwrite replaces only a file of internal models. "
+            "Choose another --save."
+        ) from error
+    if not overwrite:
+        raise InputError(f"{save} exists. Choose another --save, or add --overwrite.")
 
 
 def _measure_to_file(trial: Trial, controller: Controller, path: Path) -> measure.Measurement:

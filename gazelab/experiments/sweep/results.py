@@ -89,7 +89,7 @@ def write(
     keys = pd.DataFrame([{_column(k): label(v) for k, v in job.point.items()} for job in jobs])
     figures = pd.DataFrame(
         [
-            {} if failure else _figures(runs.read_summary(run.path / "runs" / job.name))
+            {} if failure else _figures(runs.read_summary(run.out / "runs" / job.name))
             for job, failure in zip(jobs, failures, strict=True)
         ]
     ).drop(columns=[*keys, "seed"], errors="ignore")

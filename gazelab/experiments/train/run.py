@@ -40,31 +40,35 @@ def run(
     settings = config.checked(settings)
     if resume and overwrite:
         raise InputError("--resume keeps the run and --overwrite discards it. Choose one.")
-    if resume and runs.command_of(out) == "train":
-        _check_same(settings, out)
-        if runs.is_finished(out):
+    latest = runs.latest_training(out)
+    is_resumed = resume and runs.command_of(latest) == "train"
+    if is_resumed:
+        _check_same(settings, config.load(TrainSettings, latest / runs.CONFIG), out)
+        if runs.is_finished(latest):
             return runs.read_summary(out)
     progress: checkpoint.Progress = []
-    if resume and (out / "checkpoint.npz").exists():
-        trainer, progress = checkpoint.load(out / "checkpoint.npz", cores)
+    if is_resumed and (latest / runs.CHECKPOINT).exists():
+        trainer, progress = checkpoint.load(latest / runs.CHECKPOINT, cores)
     else:
         trainer = Trainer(settings, cores)
     with runs.start(out, "train", settings, overwrite=overwrite, resume=resume) as folder:
-        _train(trainer, progress, out)
+        folder.keep_progress()
+        _train(trainer, progress, folder)
         policy = trainer.policy()
-        policy.save(out / "policy.npz")
+        policy.save(folder.path / "policy.npz")
         return folder.finish(report(folder, policy, progress))
 
 
-def _train(trainer: Trainer, progress: checkpoint.Progress, out: Path) -> None:
+def _train(trainer: Trainer, progress: checkpoint.Progress, folder: runs.Run) -> None:
     def keep() -> None:
-        checkpoint.save(out / "checkpoint.npz", trainer, progress)
-        files.write_table(out / "progress.csv", progress)
+        checkpoint.save(folder.path / runs.CHECKPOINT, trainer, progress)
+        files.write_table(folder.path / "progress.csv", progress)
+        folder.keep_progress()
 
     def snapshot() -> None:
         for percent in SNAPSHOT_PERCENTS:
             if trainer.round == trainer.total_rounds * percent // 100:
-                trainer.policy().save(out / "snapshots" / f"{percent}-percent.npz")
+                trainer.policy().save(folder.path / "snapshots" / f"{percent}-percent.npz")
 
     total, earlier_s = trainer.total_rounds * trainer.settings.sac.eyes, 0.0
     if progress:
@@ -73,7 +77,7 @@ def _train(trainer: Trainer, progress: checkpoint.Progress, out: Path) -> None:
     due = began + CHECKPOINT_EVERY_S
     with (
         _stop_requests() as stop,
-        _tensorboard(out / "tensorboard", progress) as board,
+        _tensorboard(folder.path / "tensorboard", progress) as board,
         tqdm(total=total, initial=trainer.episodes, unit=" saccades", disable=None) as bar,
     ):
         snapshot()
@@ -86,7 +90,7 @@ def _train(trainer: Trainer, progress: checkpoint.Progress, out: Path) -> None:
             snapshot()
             if stop.is_set():
                 keep()
-                raise KeyboardInterrupt(f"Go on with: gazelab train --resume --out {out}")
+                raise KeyboardInterrupt(f"Go on with: gazelab train --resume --out {folder.out}")
             if now > due:
                 keep()
                 # A long run's replay is large: spend at most a twentieth of the time saving it.
@@ -94,9 +98,8 @@ def _train(trainer: Trainer, progress: checkpoint.Progress, out: Path) -> None:
         keep()
 
 
-def _check_same(settings: TrainSettings, out: Path) -> None:
-    stored = config.to_dict(config.load(TrainSettings, out / "config.toml"))
-    asked = config.to_dict(settings)
+def _check_same(settings: TrainSettings, started_with: TrainSettings, out: Path) -> None:
+    stored, asked = config.to_dict(started_with), config.to_dict(settings)
     if changed := sorted(k for k in stored.keys() | asked.keys() if stored.get(k) != asked.get(k)):
         raise InputError(
             f"{out} was started with another {', '.join(changed)}, and --resume needs the same. "
