@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint install gl
+.PHONY: demo test lint test-wheel install gl
 
 demo: gl
 	$(BIN)/gazelab demo
@@ -17,6 +17,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+test-wheel: $(VENV)/.dev gl
+	.ci/wheel $(VENV)
 
 install: $(VENV)/.installed
 
