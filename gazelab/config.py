@@ -117,18 +117,22 @@ def is_as_dumped(text: str) -> bool:
     return text.startswith("version = ") and tomli_w.dumps(tomllib.loads(text)) == text
 
 
-def input_files(settings: Any, name: str = "") -> dict[str, Path]:
-    """Every file or run folder that the settings read, at any depth, by the setting's name."""
-    if isinstance(settings, Path):
-        return {} if name in NOT_INPUTS else {name: settings}
+def entries(settings: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Every single value in the settings, at any depth, with its dotted name."""
     if dataclasses.is_dataclass(settings):
         settings = {f.name: getattr(settings, f.name) for f in dataclasses.fields(settings)}
     elif isinstance(settings, list | tuple):
         settings = dict(enumerate(settings, 1))
-    found: dict[str, Path] = {}
-    for key, value in settings.items() if isinstance(settings, Mapping) else ():
-        found |= input_files(value, f"{name}.{key}".removeprefix("."))
-    return found
+    if isinstance(settings, Mapping):
+        for key, value in settings.items():
+            yield from entries(value, f"{name}.{key}".removeprefix("."))
+    else:
+        yield name, settings
+
+
+def input_files(settings: Any) -> dict[str, Path]:
+    """Every file or run folder that the settings read, by the setting's dotted name."""
+    return {k: v for k, v in entries(settings) if isinstance(v, Path) and k not in NOT_INPUTS}
 
 
 @functools.cache

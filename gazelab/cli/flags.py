@@ -41,6 +41,19 @@ class RunFlags(ConfigFlag):
         return self.out or until_exit.get().enter_context(runs.new_folder(command))
 
 
+@dataclasses.dataclass(frozen=True)
+class WorkerFlags:
+    workers: Annotated[int | None, tyro.conf.arg(metavar="N")] = None
+    """The number of local processes. By default, one a core."""
+    scheduler: Annotated[str | None, tyro.conf.arg(metavar="ADDRESS")] = None
+    """A Dask scheduler, whose workers do the work instead."""
+
+
+@dataclasses.dataclass(frozen=True)
+class ReproductionFlags(WorkerFlags, RunFlags):
+    """Where the reproduction is written, and where its work is done."""
+
+
 def parse(
     command: str,
     description: str,

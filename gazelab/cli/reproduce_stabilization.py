@@ -1,11 +1,8 @@
 """`gazelab reproduce stabilization`."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from gazelab.cli import flags
-from gazelab.errors import InputError
 from gazelab.experiments.reproduce_stabilization.settings import ReproduceSettings
 
 COMMAND = "reproduce stabilization"
@@ -17,18 +14,14 @@ Example: gazelab reproduce stabilization --quick --out runs/stabilization
 """
 
 
-@dataclass(frozen=True)
-class Flags(flags.RunFlags):
-    workers: int = os.cpu_count() or 1
-    """Trials that run at once."""
-
-
 def main(argv: Sequence[str]) -> None:
-    settings, run_flags = flags.parse(COMMAND, DESCRIPTION, argv, ReproduceSettings, Flags)
-    if run_flags.workers < 1:
-        raise InputError(f"--workers is {run_flags.workers}. Give 1 or more.")
+    settings, given = flags.parse(
+        COMMAND, DESCRIPTION, argv, ReproduceSettings, flags.ReproductionFlags
+    )
     from gazelab.experiments.reproduce_stabilization.run import run
 
-    out = run_flags.folder(COMMAND)
-    summary = run(settings, out, overwrite=run_flags.overwrite, workers=run_flags.workers)
+    out = given.folder(COMMAND)
+    summary = run(
+        settings, out, overwrite=given.overwrite, workers=given.workers, scheduler=given.scheduler
+    )
     flags.announce(summary, out)

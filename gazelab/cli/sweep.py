@@ -8,7 +8,7 @@ from typing import Annotated
 import tyro
 
 from gazelab import runs
-from gazelab.cli.flags import ConfigFlag
+from gazelab.cli.flags import ConfigFlag, WorkerFlags
 from gazelab.errors import InputError
 from gazelab.experiments.sweep.settings import load_sweep
 
@@ -19,7 +19,7 @@ Example: gazelab sweep sweep-controllers --out runs/controllers
 
 
 @dataclasses.dataclass(frozen=True)
-class SweepFlags(ConfigFlag):
+class SweepFlags(WorkerFlags, ConfigFlag):
     file: Annotated[str | None, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = None
     """The sweep's TOML file, or a preset's name; the same as --config."""
     out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
@@ -28,10 +28,6 @@ class SweepFlags(ConfigFlag):
     """Replace the tables of a different sweep in that folder. Its runs are kept."""
     seed: Annotated[int | None, tyro.conf.arg(metavar="N")] = None
     """The first seed, when the file gives a count of seeds."""
-    scheduler: Annotated[str | None, tyro.conf.arg(metavar="ADDRESS")] = None
-    """A Dask scheduler, whose workers do the runs."""
-    workers: Annotated[int | None, tyro.conf.arg(metavar="N")] = None
-    """The number of local processes. By default, one a core."""
 
 
 def main(argv: Sequence[str]) -> None:

@@ -14,7 +14,7 @@ import pytest
 from gazelab import runs
 from gazelab.cli.main import main
 from gazelab.errors import InputError
-from gazelab.experiments.sweep.jobs import execute, plan
+from gazelab.experiments.sweep.plan import plan
 from gazelab.experiments.sweep.results import means
 from gazelab.experiments.sweep.settings import SweepSettings, load_sweep
 
@@ -153,9 +153,9 @@ def test_the_plan_covers_the_grid_with_paths_beside_the_file(tmp_path):
         '[grid]\nfaults.backlash_deg = [0, 1]\nreflexes = [["vor"], ["vor", "okr"]]\n'
         "frequency = [1, -1]\n"
     )
-    jobs = plan(load_sweep(tmp_path / "grid.toml"))
-    valid = [job.settings for job in jobs if not job.refusal]
-    assert len(jobs) == 16 and len({job.name for job in jobs if job.name}) == 8
+    planned = plan(load_sweep(tmp_path / "grid.toml"), tmp_path)
+    valid = [one.job.settings for one in planned if one.job]
+    assert len(planned) == 16 and len({one.name for one in planned if one.job}) == 8
     assert {(s.faults.backlash_deg, len(s.reflexes), s.seed) for s in valid} == {
         (backlash, reflexes, seed) for backlash in (0, 1) for reflexes in (1, 2) for seed in (3, 4)
     }
@@ -164,8 +164,8 @@ def test_the_plan_covers_the_grid_with_paths_beside_the_file(tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["sweep-controllers", "sweep-weights"])
-def test_presets_are_valid(preset):
-    assert not any(job.refusal for job in plan(load_sweep(preset)))
+def test_presets_are_valid(preset, tmp_path):
+    assert not any(one.refusal for one in plan(load_sweep(preset), tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -178,10 +178,6 @@ def test_presets_are_valid(preset):
         ({"seeds": 10**9}, "from 1 to 100,000"),
     ],
 )
-def test_bad_sweeps_are_refused(changes, message):
+def test_bad_sweeps_are_refused(changes, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        plan(SweepSettings(**{"experiment": "stabilize", **changes}))
-
-
-def test_a_worker_without_the_shared_folder_says_so(tmp_path):
-    assert "storage that all workers share" in execute(None, tmp_path / "no" / "run")
+        plan(SweepSettings(**{"experiment": "stabilize", **changes}), tmp_path)

@@ -3,32 +3,41 @@
 from pathlib import Path
 from typing import Any
 
-from gazelab import config, files, runs
+from gazelab import config, files, jobs, runs
 from gazelab.agents.policy import load_policy
 from gazelab.experiments import saccade_criteria, saccade_laws
 from gazelab.experiments.reproduce_saccades import laws, paper, trainings, variants
 from gazelab.experiments.reproduce_saccades.findings import Figures
-from gazelab.experiments.reproduce_saccades.settings import ReproduceSettings
+from gazelab.experiments.reproduce_saccades.settings import SaccadeReproductionSettings
 from gazelab.reporting.page import Section, write_report
 
 COMMAND = "reproduce saccades"
 
 
 def run(
-    settings: ReproduceSettings, out: Path, *, overwrite: bool = False, workers: int | None = None
+    settings: SaccadeReproductionSettings,
+    out: Path,
+    *,
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Write the report and return the summary. Trainings are kept in out/trainings, and reused."""
     settings = config.checked(settings)
-    repeated = runs.is_finished(out) and runs.command_of(out) == COMMAND and not overwrite
-    if repeated and config.load(ReproduceSettings, out / "config.toml") == settings:
-        return runs.read_summary(out)
-    with runs.start(out, COMMAND, settings, overwrite=overwrite) as folder:
+    if runs.is_finished(out) and runs.command_of(out) == COMMAND:
+        overwrite = overwrite or config.load(type(settings), out / runs.CONFIG) == settings
+    with (
+        jobs.Workers(workers, scheduler) as pool,
+        runs.start(out, COMMAND, settings, overwrite=overwrite) as folder,
+    ):
         plan = {} if settings.quick else trainings.plan(settings, out / "trainings")
-        trainings.complete(plan, workers)
+        pool.complete([t.job for group in plan.values() for t in group], "training")
         return folder.finish(_report(folder, settings, plan))
 
 
-def _report(folder: runs.Run, settings: ReproduceSettings, plan: trainings.Plan) -> dict[str, Any]:
+def _report(
+    folder: runs.Run, settings: SaccadeReproductionSettings, plan: trainings.Plan
+) -> dict[str, Any]:
     shipped = load_policy()
     battery = saccade_laws.run_battery(shipped, shipped.settings, settings.seed)
     columns: dict[str, Figures] = {"Shipped": saccade_laws.battery_figures(battery)}

@@ -6,7 +6,7 @@ from gazelab.config import Count, Seed
 
 
 @dataclasses.dataclass(frozen=True)
-class ReproduceSettings:
+class SaccadeReproductionSettings:
     """How thoroughly the experiments are run."""
 
     quick: bool = False

@@ -1,17 +1,13 @@
 """The trainings that the reproduction needs. Finished ones are reused, and others resumed."""
 
 import dataclasses
-from concurrent.futures import as_completed
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
-from gazelab import config, runs
+from gazelab import config, jobs, runs
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.agents.settings import TrainSettings
-from gazelab.experiments.reproduce_saccades.settings import ReproduceSettings
-from gazelab.experiments.sweep.executors import open_executor
+from gazelab.experiments.reproduce_saccades.settings import SaccadeReproductionSettings
 
 VARIANTS = (
     *("duration-10", "energy-high", "energy-zero", "tension-high"),
@@ -22,8 +18,15 @@ VARIANTS = (
 
 @dataclasses.dataclass(frozen=True)
 class Training:
-    settings: TrainSettings
-    folder: Path
+    job: jobs.Job
+
+    @property
+    def settings(self) -> TrainSettings:
+        return self.job.settings
+
+    @property
+    def folder(self) -> Path:
+        return self.job.result
 
     @property
     def figures(self) -> dict[str, Any]:
@@ -39,7 +42,7 @@ Plan = dict[str, list[Training]]
 """By name: `default`, `reference`, `paper` and each of `VARIANTS`."""
 
 
-def plan(settings: ReproduceSettings, parent: Path) -> Plan:
+def plan(settings: SaccadeReproductionSettings, parent: Path) -> Plan:
     seeds = range(settings.seed, settings.seed + settings.seeds)
 
     def training(preset: str | None, episodes: int, seed: int) -> Training:
@@ -48,8 +51,9 @@ def plan(settings: ReproduceSettings, parent: Path) -> Plan:
             if preset
             else TrainSettings()
         )
-        folder = parent / f"{preset or 'default'}-{episodes}-seed-{seed}"
-        return Training(dataclasses.replace(base, episodes=episodes, seed=seed), folder)
+        name = f"{preset or 'default'}-{episodes}-seed-{seed}-{{key}}"
+        chosen = dataclasses.replace(base, episodes=episodes, seed=seed)
+        return Training(jobs.Job(_train, chosen, parent, name))
 
     return {
         "default": [training(None, settings.episodes, seed) for seed in seeds],
@@ -59,18 +63,7 @@ def plan(settings: ReproduceSettings, parent: Path) -> Plan:
     }
 
 
-def complete(trainings: Plan, workers: int | None) -> None:
-    """Finish every training, each on one core."""
-    distinct = {t.folder: t for group in trainings.values() for t in group}.values()
-    with open_executor(None, workers) as pool:
-        pending = [pool.submit(_train, training) for training in distinct]
-        for done in tqdm(
-            as_completed(pending), total=len(pending), unit=" trainings", disable=None
-        ):
-            done.result()
-
-
-def _train(training: Training) -> None:
+def _train(settings: TrainSettings, out: Path) -> None:
     from gazelab.experiments.train.run import run
 
-    run(training.settings, training.folder, resume=True, cores=1)
+    run(settings, out, resume=True, cores=1)

@@ -10,11 +10,16 @@ from gazelab.experiments.reproduce_stabilization.settings import ReproduceSettin
 
 
 def run(
-    settings: ReproduceSettings, out: Path, *, overwrite: bool = False, workers: int = 1
+    settings: ReproduceSettings,
+    out: Path,
+    *,
+    overwrite: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Run the trials that `out` lacks, write results.csv and the report, and return the summary."""
     with runs.start(out, "reproduce stabilization", settings, overwrite=overwrite) as folder:
         cases = plan.cases(settings)
-        results = Results(cases, trials.run_all(cases, out / "trials", workers))
+        results = Results(cases, trials.run_all(cases, out / "trials", workers, scheduler))
         files.write_table(folder.path / "results.csv", results.rows)
         return folder.finish(report.write(folder, settings, results))

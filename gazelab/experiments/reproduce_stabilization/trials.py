@@ -1,18 +1,13 @@
-"""Runs the planned trials in a process pool. Each is stored, and is never run twice."""
+"""Runs the planned trials in parallel. Each is stored, and is never run twice."""
 
 import functools
-import hashlib
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
-import gazelab
-from gazelab import config, files, runs
+from gazelab import files, jobs
 from gazelab.analysis.slip import sliding_slip
 from gazelab.envs.head.trace import Trace
 from gazelab.envs.head.trial import Trial
@@ -23,10 +18,6 @@ from gazelab.experiments.stabilize.settings import StabilizeSettings
 FORMAT, VERSION = "stabilization trial", 1
 _DISTURBANCE = ("rig", "frequency", "duration", "target_motion", "walk")
 """The settings that the plan varies and that matter with no control, a walk's seed aside."""
-_SOURCES = (
-    *("stabilization/**/*.py", "stabilization/**/*.toml", "envs/head/*.py", "models/**/*.xml"),
-    *("analysis/slip.py", "experiments/stabilize/measure.py"),
-)
 
 
 class Outcome(NamedTuple):
@@ -36,31 +27,34 @@ class Outcome(NamedTuple):
     """Empty unless the case is plotted."""
 
 
-class _Job(NamedTuple):
-    case: Case
-    name: str
-    teacher: str
-    """The name of the job whose internal models this one loads, if any."""
+@dataclass(frozen=True)
+class _Recipe:
+    """All that a trial's stored outcome depends on."""
+
+    settings: StabilizeSettings
+    plotted: bool
     saves_models: bool
+    teacher: str
+    """The file name of the trial whose internal models this one starts from, if any."""
 
 
-def run_all(cases: list[Case], folder: Path, workers: int) -> list[Outcome]:
+def run_all(
+    cases: list[Case], folder: Path, workers: int | None, scheduler: str | None = None
+) -> list[Outcome]:
     """The outcome of each case. Those that `folder` already holds are reused."""
-    teachers = {_name(case.after) for case in cases}
-    jobs = [_Job(c, _name(c), _name(c.after), _name(c) in teachers) for c in cases]
-    pending = {job.name: job for job in jobs if not (folder / job.name).exists()}
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    each = map if workers == 1 else pool.map
-    try:
-        with tqdm(total=len(pending), unit="trial", disable=None, smoothing=0) as progress:
-            while pending:
-                ready = [job for job in pending.values() if job.teacher not in pending]
-                for name in each(functools.partial(_run, folder), ready):
-                    del pending[name]
-                    progress.update()
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return [load_outcome(folder / job.name) for job in jobs]
+    teachers = {repr(case.after.settings) for case in cases if case.after}
+
+    def job_for(case: Case) -> jobs.Job:
+        teacher = job_for(case.after).result.name if case.after else ""
+        recipe = _Recipe(case.settings, case.plotted, repr(case.settings) in teachers, teacher)
+        return jobs.Job(_run, recipe, folder, "{key}.npz")
+
+    planned = [job_for(case) for case in cases]
+    with jobs.Workers(workers, scheduler) as pool:
+        while waiting := {job.result.name: job for job in planned if not job.is_done}:
+            ready = [job for job in waiting.values() if job.settings.teacher not in waiting]
+            pool.complete(ready, "trial")
+    return [load_outcome(job.result) for job in planned]
 
 
 def load_outcome(path: Path) -> Outcome:
@@ -73,14 +67,14 @@ def load_outcome(path: Path) -> Outcome:
     return Outcome(figures, each_second, trace)
 
 
-def _run(folder: Path, job: _Job) -> str:
-    case, name, teacher, save_models = job
-    settings = replace(case.settings, load=folder / f"models-{teacher}" if teacher else None)
+def _run(recipe: _Recipe, path: Path) -> None:
+    models = path.with_name(f"models-{recipe.teacher}") if recipe.teacher else None
+    settings = replace(recipe.settings, load=models)
     with Trial(settings) as trial:
         controller = measure.prepare_controller(settings, trial)
         ours = measure.measure(trial, controller)
-    if save_models:
-        controller.save(folder / f"models-{name}")
+    if recipe.saves_models:
+        controller.save(path.with_name(f"models-{path.name}"))
     figures = ours.figures
     if settings.schedule == "constant":
         disturbance = {name: getattr(settings, name) for name in _DISTURBANCE}
@@ -92,29 +86,11 @@ def _run(folder: Path, job: _Job) -> str:
         figures["worst_excess_deg_s"] = np.max(slip - 1.1 * without)
         figures["worst_ratio_from_4_s"] = np.max(slip[late] / without[late])
     arrays = {f"seconds.{key}": column for key, column in ours.each_second.items()}
-    if case.plotted:
+    if recipe.plotted:
         arrays |= {f"trace.{key}": column for key, column in ours.ending.items()}
-    files.save_arrays(folder / name, FORMAT, VERSION, {"figures": figures}, arrays)
-    return name
+    files.save_arrays(path, FORMAT, VERSION, {"figures": figures}, arrays)
 
 
 @functools.lru_cache(maxsize=64)
 def _unstabilized(**disturbance: Any) -> measure.Measurement:
     return measure.measure_unstabilized(StabilizeSettings(**disturbance))
-
-
-def _name(case: Case | None) -> str:
-    """A file name that changes with anything that the outcome depends on."""
-    if case is None:
-        return ""
-    recipe = f"{config.to_dict(case.settings)} {case.plotted} {_name(case.after)} {_code_digest()}"
-    return hashlib.sha256(recipe.encode()).hexdigest()[:20] + ".npz"
-
-
-@functools.cache
-def _code_digest() -> str:
-    package = Path(gazelab.__file__).parent
-    digest = hashlib.sha256(str(runs.versions()).encode())
-    for path in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()

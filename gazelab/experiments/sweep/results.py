@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from gazelab import files, runs
-from gazelab.experiments.sweep.jobs import Job, flattened, label
+from gazelab.experiments.sweep.plan import GridRun, flattened, label
 from gazelab.experiments.sweep.settings import SweepSettings
 from gazelab.reporting import style
 from gazelab.reporting.page import Section, write_report
@@ -83,28 +83,28 @@ def _plot(table: pd.DataFrame, axes: list[str], name: str) -> Figure:
 
 
 def write(
-    run: runs.Run, sweep: SweepSettings, jobs: Sequence[Job], failures: Sequence[str | None]
+    run: runs.Run, sweep: SweepSettings, planned: Sequence[GridRun], failures: Sequence[str | None]
 ) -> str:
     """Write runs.csv, results.csv and the report, and return the verdict."""
-    keys = pd.DataFrame([{_column(k): label(v) for k, v in job.point.items()} for job in jobs])
+    keys = pd.DataFrame([{_column(k): label(v) for k, v in one.point.items()} for one in planned])
     figures = pd.DataFrame(
         [
-            {} if failure else _figures(runs.read_summary(run.out / "runs" / job.name))
-            for job, failure in zip(jobs, failures, strict=True)
+            {} if failure else _figures(runs.read_summary(run.out / "runs" / one.name))
+            for one, failure in zip(planned, failures, strict=True)
         ]
     ).drop(columns=[*keys, "seed"], errors="ignore")
     finished = pd.Series([failure is None for failure in failures])
     each = keys.assign(
-        seed=[job.seed for job in jobs],
+        seed=[one.seed for one in planned],
         status=finished.map({True: "finished", False: "failed"}),
-        folder=[job.name and f"runs/{job.name}" for job in jobs],
+        folder=[one.name and f"runs/{one.name}" for one in planned],
         error=[" ".join((failure or "").split()) for failure in failures],
     )
     table = means(keys, figures, finished)
     files.write_table(run.path / "runs.csv", pd.concat([each, figures], axis=1))
     files.write_table(run.path / "results.csv", table)
 
-    verdict = f"{finished.sum()} of {len(jobs)} runs finished, at {len(table)} grid points."
+    verdict = f"{finished.sum()} of {len(planned)} runs finished, at {len(table)} grid points."
     wanted = [_column(name) for name in sweep.plot or MAIN_FIGURES[str(sweep.experiment)]]
     plotted = [name for name in wanted if name in figures]
     if finished.any() and (unknown := [name for name in wanted if name not in plotted]):

@@ -2,17 +2,15 @@
 
 import sys
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor, Executor, as_completed
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from gazelab import config, runs
+from gazelab import config, jobs, runs
 from gazelab.errors import InputError
 from gazelab.experiments.sweep import results
-from gazelab.experiments.sweep.executors import open_executor
-from gazelab.experiments.sweep.jobs import Job, execute, label, plan
+from gazelab.experiments.sweep.plan import GridRun, label, plan, saving_in
 from gazelab.experiments.sweep.settings import SweepSettings
 
 
@@ -34,58 +32,58 @@ def run(
         workers: The size of that pool; None for a process a core.
     """
     settings = config.checked(settings)
-    jobs = plan(settings)
-    overwrite = overwrite or _extends_earlier_sweep(out, jobs)
-    folder = out.absolute() / "runs"
+    planned = plan(settings, out)
+    overwrite = overwrite or _extends_earlier_sweep(out, planned)
     with (
-        open_executor(scheduler, workers) as executor,
+        jobs.Workers(workers, scheduler) as pool,
         runs.start(out, "sweep", settings, overwrite=overwrite) as sweep,
     ):
-        folder.mkdir(exist_ok=True)
-        skipped = sum(bool(job.name) and runs.is_finished(folder / job.name) for job in jobs)
-        failures = _run_all(executor, jobs, folder)
-        verdict = results.write(sweep, settings, jobs, failures)
-        done = [job.name for job, failure in zip(jobs, failures, strict=True) if not failure]
-        counts = {"finished": len(done), "skipped": skipped, "failed": len(jobs) - len(done)}
+        skipped = sum(one.job.is_done for one in planned if one.job)
+        failures = _run_all(pool, planned)
+        verdict = results.write(sweep, settings, planned, failures)
+        done = [one.name for one, failure in zip(planned, failures, strict=True) if not failure]
+        counts = {"finished": len(done), "skipped": skipped, "failed": len(planned) - len(done)}
         return sweep.finish({"verdict": verdict, **counts, "finished_runs": done})
 
 
-def _extends_earlier_sweep(out: Path, jobs: Sequence[Job]) -> bool:
-    """Whether `out` holds a finished sweep, all of whose results this one's tables will have."""
+def _extends_earlier_sweep(out: Path, planned: Sequence[GridRun]) -> bool:
+    """Whether `out` holds a finished sweep, and this one has the settings of each of its runs."""
     if not (runs.is_finished(out) and runs.command_of(out) == "sweep"):
         return False
-    if set(runs.read_summary(out).get("finished_runs", ())) <= {job.name for job in jobs}:
-        return True
-    raise InputError(
-        f"{out} holds a sweep with runs that this one lacks. Choose another --out, or add "
-        "--overwrite to replace its tables; its runs are kept."
-    )
+
+    def identity(settings: Any) -> str:
+        return repr(config.to_dict(saving_in(out, settings)))
+
+    settings = [one.job.settings for one in planned if one.job]
+    included = set(map(identity, settings))
+    for name in set(runs.read_summary(out).get("finished_runs", ())) - {r.name for r in planned}:
+        try:
+            earlier = identity(config.load(type(settings[0]), out / "runs" / name / runs.CONFIG))
+        except InputError:
+            earlier = None
+        if earlier not in included:
+            raise InputError(
+                f"{out} holds a sweep with runs that this one lacks. Choose another --out, or add "
+                "--overwrite to replace its tables; its runs are kept."
+            )
+    return True
 
 
-def _run_all(executor: Executor, jobs: Sequence[Job], folder: Path) -> list[str | None]:
-    """Each job's reason for failing, or None. A failure is printed as soon as it is known."""
+def _run_all(pool: jobs.Workers, planned: Sequence[GridRun]) -> list[str | None]:
+    """Each run's reason for failing, or None. A failure is printed as soon as it is known."""
 
-    def announce(job: Job, failure: str) -> None:
-        values = {**job.point, "seed": job.seed}
+    def announce(one: GridRun, failure: str) -> None:
+        values = {**one.point, "seed": one.seed}
         where = ", ".join(f"{name} = {label(value)}" for name, value in values.items())
         tqdm.write(f"Failed ({where}): {failure}", file=sys.stderr)
 
-    for job in jobs:
-        if job.refusal:
-            announce(job, job.refusal)
-    waiting = {j.name: j for j in jobs if j.name and not runs.is_finished(folder / j.name)}
-    futures = {
-        executor.submit(execute, job.settings, folder / name): job for name, job in waiting.items()
-    }
-    failures = {}
-    for future in tqdm(as_completed(futures), total=len(futures), unit="run", disable=None):
-        try:
-            failure = future.result()
-        except BrokenExecutor:
-            failure = "Its process crashed or was killed, perhaps for want of memory."
-        except Exception as error:  # Dask gave up on it.
-            failure = f"{type(error).__name__}: {error}"
-        if failure:
-            failures[futures[future].name] = failure
-            announce(futures[future], failure)
-    return [job.refusal or failures.get(job.name) for job in jobs]
+    for one in planned:
+        if one.refusal:
+            announce(one, one.refusal)
+    by_name, failures = {one.name: one for one in planned}, {}
+    for job, error in pool.attempt([one.job for one in planned if one.job], "run"):
+        if error is not None:
+            failure = str(error) if isinstance(error, InputError) else repr(error)
+            failures[job.result.name] = failure
+            announce(by_name[job.result.name], failure)
+    return [one.refusal or failures.get(one.name) for one in planned]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import hashlib
 import itertools
 import math
 import re
@@ -12,9 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from gazelab import config, files, runs
+from gazelab import config, files, jobs
 from gazelab.agents.settings import TrainSettings
 from gazelab.errors import InputError
 from gazelab.experiments.stabilize.settings import StabilizeSettings
@@ -24,23 +21,25 @@ MAX_RUNS = 100_000
 
 
 @dataclass(frozen=True)
-class Job:
-    """One run.
+class GridRun:
+    """One run of a sweep.
 
     Attributes:
         point: Its value of each setting in the grid, by dotted name.
         seed: Its seed.
-        name: Its folder's name, which ends in a digest of all its settings. A changed setting
-            therefore makes a new run, and is never answered with an old one.
-        settings: The command's settings, or None if they are invalid.
+        job: The work, whose result is the run's folder. None if the settings are invalid.
         refusal: Why they are invalid.
     """
 
     point: dict[str, Any]
     seed: int
-    name: str
-    settings: Any
+    job: jobs.Job | None
     refusal: str | None = None
+
+    @property
+    def name(self) -> str:
+        """The name of its folder, if it has one."""
+        return self.job.result.name if self.job else ""
 
 
 def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -100,47 +99,49 @@ def _start(sweep: SweepSettings, folder: Path) -> Any:
     return config.load(kind, folder / sweep.base if (folder / sweep.base).exists() else sweep.base)
 
 
-def plan(sweep: SweepSettings) -> list[Job]:
+def plan(sweep: SweepSettings, out: Path) -> list[GridRun]:
     """Every run of the sweep. An invalid point is a failed run, unless all of them are invalid."""
     folder = sweep.folder or Path()
     start, axes = _start(sweep, folder), _axes(sweep)
-    jobs = []
+    planned = []
     for *values, seed in itertools.product(*axes.values(), sweep.seed_list):
         point = dict(zip(axes, values, strict=True))
         try:
             changes = _nested({**point, "seed": seed}, sweep.settings)
             settings = config.anchored(config.updated(start, changes, "Sweep"), folder)
         except InputError as error:
-            jobs.append(Job(point, seed, "", None, str(error)))
+            planned.append(GridRun(point, seed, None, str(error)))
             continue
-        digest = hashlib.sha256(config.dumps(settings, "").encode()).hexdigest()[:10]
         words = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(str(label(v)) for v in values))[-60:]
-        jobs.append(Job(point, seed, f"{words}-seed{seed}-{digest}".lstrip("-."), settings))
-    if all(job.refusal for job in jobs):
-        raise InputError(str(jobs[0].refusal))
-    return jobs
+        name = f"{words}-seed{seed}-{{key}}".lstrip("-.")
+        planned.append(GridRun(point, seed, jobs.Job(_execute, settings, out / "runs", name)))
+    if all(run.refusal for run in planned):
+        raise InputError(str(planned[0].refusal))
+    return planned
 
 
-def execute(settings: TrainSettings | StabilizeSettings, out: Path) -> str | None:
-    """Finish one run, on a worker. Return None, or why it failed."""
-    if not out.parent.is_dir():
-        return f"A worker cannot see {out.parent}. Put --out on storage that all workers share."
-    if runs.is_finished(out):  # A lost worker may have finished it.
-        return None
+def saving_in(folder: Path, settings: Any) -> Any:
+    """The settings of a run that keeps its `save` file, if it has one, in `folder`."""
+    if isinstance(settings, StabilizeSettings) and settings.save:
+        return dataclasses.replace(settings, save=folder / settings.save.name)
+    return settings
+
+
+def _execute(settings: TrainSettings | StabilizeSettings, out: Path) -> None:
+    """Finish one run, on a worker."""
     try:
-        with threadpool_limits(1):
-            if isinstance(settings, TrainSettings):
-                from gazelab.experiments.train.run import run as train
+        if isinstance(settings, TrainSettings):
+            from gazelab.experiments.train.run import run as train
 
-                train(settings, out, resume=True, cores=1)
-            else:
-                from gazelab.experiments.stabilize.run import run as stabilize
+            train(settings, out, resume=True, cores=1)
+        else:
+            from gazelab.experiments.stabilize.run import run as stabilize
 
-                save = settings.save and out / settings.save.name  # Each run keeps its own.
-                stabilize(dataclasses.replace(settings, save=save), out, overwrite=True)
-    except InputError as error:
-        return str(error)
+            stabilize(saving_in(out, settings), out, overwrite=True)
+    except InputError:
+        raise
     except Exception as error:  # A user's controller may raise anything.
         files.write_text(out / "traceback.txt", traceback.format_exc())
-        return f"{type(error).__name__}: {error} (see traceback.txt in the run's folder)"
-    return None
+        raise InputError(
+            f"{type(error).__name__}: {error} (see traceback.txt in the run's folder)"
+        ) from None
