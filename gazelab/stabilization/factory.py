@@ -14,6 +14,7 @@ CONTROLLERS = {
     "pd": "gazelab.stabilization.cerebellar.reflexes:Pd",
     "jacobian": "gazelab.stabilization.baselines.jacobian:Jacobian",
     "jacobian_lead": "gazelab.stabilization.baselines.jacobian:JacobianLead",
+    "rls": "gazelab.stabilization.baselines.rls:Rls",
     "cerebellar": "gazelab.stabilization.cerebellar.controller:Cerebellar",
     "predictive": "gazelab.stabilization.predictive.controller:Predictive",
 }

@@ -17,16 +17,36 @@ from gazelab.stabilization.settings import ControllerSettings
 @dataclass(frozen=True)
 class JacobianGains:
     neck_gain: float
-    """On the gyro's reading."""
+    """The neck's gain on the gyro's reading."""
     neck_kp: float
-    """On the head's angle in space."""
+    """The neck's gain on the head's angle in space."""
     eye_gain: float
+    """The eye's gain on the gyro's reading."""
     centring: float
-    """On the target's place in the image."""
+    """The eye's gain on the target's place in the image."""
     neck_lead_s: float
     eye_lead_s: float
+    """The time constants of the lead filters' zeros."""
     smoothing_s: float
-    """The lead filter's pole."""
+    """The time constant of the lead filters' pole."""
+
+
+@dataclass(frozen=True)
+class RlsGains:
+    gyro_s: float
+    """How far back the filter reads the gyro."""
+    image_s: float
+    """How far back it reads the image's open-loop rate."""
+    memory_s: float
+    """The time constant with which it forgets old samples."""
+    reflex_prior: float
+    """The starting weight of the newest gyro sample. All other weights start at zero."""
+    gyro_prior: float
+    """The SD of a gyro weight before learning, per rad/s of error. It sets the first covariance."""
+    image_prior: float
+    """The same for a weight on the image's rate."""
+    centring: float
+    """The gain on the target's place in the image."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +67,7 @@ class ReflexGains:
 @dataclass(frozen=True)
 class CerebellarGains(ReflexGains):
     vcr_range_deg: float
-    """Each range is the first width (SD) of a receptive field along one input."""
+    """Each range is the width (SD) of a new receptive field along one input."""
     vcr_range_deg_s: float
     vor_range_deg: float
     vor_range_deg_s: float
@@ -58,10 +78,11 @@ class CerebellarGains(ReflexGains):
     okr_error_range_deg: float
     error_range_deg_s: float
     vcr_memory_s: float
-    """A new field's memory, which lengthens with the annealing's time constant."""
+    """The time constant with which a new field forgets. It grows as the field gets data."""
     vor_memory_s: float
     okr_memory_s: float
     vcr_annealing_s: float
+    """The time constant with which a field's forgetting slows down."""
     vor_annealing_s: float
     okr_annealing_s: float
     vcr_purkinje_rate: float
@@ -73,6 +94,7 @@ class CerebellarGains(ReflexGains):
     vor_trace_s: float
     okr_trace_s: float
     metric_rate: float
+    """The learning rate of the fields' widths; see `LwprSettings`."""
     ridge: float
     drift_s: float
     """The models take each reference angle less its mean over this time."""
@@ -81,14 +103,15 @@ class CerebellarGains(ReflexGains):
 @dataclass(frozen=True)
 class PredictiveGains:
     reflex_lead_s: float
+    """How far ahead the plain reflex extrapolates the gyro's reading."""
     reflex_prior: float
     """The share of the plain reflex that an untrained filter passes."""
     own_prior: float
-    """The other priors are SDs of the filters' weights. This one is on an axis's own past."""
+    """The SD of a weight before learning, as are all priors below, for an axis's own past."""
     long_prior: float
-    """A factor on that, for the long filter."""
+    """The long filter multiplies its prior by this factor."""
     cross_prior: float
-    """On the other axes of rotation."""
+    """The prior for the other axes of rotation."""
     acceleration_prior: float
     impact_prior: float
     visual_prior: float
@@ -99,23 +122,23 @@ class PredictiveGains:
     long_s: float
     wide_s: float
     brief_memory_s: float
-    """How soon they forget."""
+    """The time constants with which they forget."""
     long_memory_s: float
     wide_memory_s: float
     brief_tolerance: float
-    """The rise in its squared error at which a filter starts afresh."""
+    """A filter starts to learn again when its squared error rises by this factor."""
     long_tolerance: float
     error_floor_deg_s: float
-    """A sample teaches in inverse proportion to this squared plus the recent squared error."""
+    """A sample's weight in learning is 1 / (the square of this + the recent squared error)."""
     variance_s: float
-    """How recent that is."""
+    """The time over which that squared error is averaged."""
     error_span_s: float
     """How long a forecast's errors stay correlated."""
     score_s: float
-    """Candidates are mixed by their mean squared error over this time, to the -`score_power`."""
+    """Each forecast is weighted by its mean squared error over this time, to the -`score_power`."""
     score_power: float
     visual_smoothing_s: float
-    """Takes pixel noise out of the visual errors before they are scored."""
+    """The time constant that smooths pixel noise in the visual errors before they are scored."""
     surprise: float
     """Forecasts are scaled down once the motion's power is this many times the usual."""
     catch_up: float
@@ -124,9 +147,9 @@ class PredictiveGains:
     neck_centring: float
     centring: float
     far_centring: float
-    """Added to either centring gain for large offsets."""
+    """It is added to both centring gains when the target is far from the centre."""
     slack_s: float
-    """An offset counts as large only beyond this time × the forecast's error."""
+    """The angle that counts as far grows by this time × the forecast's error."""
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""What every built-in controller does first: screen the readings and locate the joints."""
+"""What every built-in controller does first: check the readings and locate the joints."""
 
 import math
 from typing import Any
@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from gazelab.errors import InputError
 from gazelab.kernels import Array
+from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization import gains
 from gazelab.stabilization.controller import Controller, Goal
 from gazelab.stabilization.efference_copy import EfferenceCopy
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.inertial import InertialSensors
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
+from gazelab.stabilization.predictive.image_motion import ImageMotion
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.sensing import Sensor
 from gazelab.stabilization.settings import REFLEXES, ControllerSettings
@@ -88,6 +90,26 @@ class ReflexController(Controller):
         """The turn about the camera's axes that would centre the target; zero without one."""
         u, v = self.target.value.tolist() if self.sees_target(goal) else (0.0, 0.0)
         return np.array([0.0, -v, -u])
+
+    def gaze_error(self, goal: Goal | None, pose: Pose, head_error: Array) -> Array:
+        """The turn in the head frame that would centre the target or, if there is one, the goal.
+
+        `head_error` is the head's turn away from the goal, from `Attitude.error`.
+        """
+        error = pose.camera.dot(self.image_error(goal))
+        if goal is not None:
+            error[1:] = -(head_error + euler_angles(pose.camera))[1:]
+        return error
+
+    def pass_frame(self, image: ImageMotion, goal: Goal | None) -> None:
+        """Give `image` the new frame, if there is one and the OKR may use it."""
+        taken = self.target.stamp - self.target.delay
+        # Frames from before a saccade, which arrive during it, still show how the image moves.
+        is_smeared = self._shift_start < taken < self._shift_end
+        if goal is not None or "okr" not in self.reflexes or is_smeared:
+            image.interrupt()
+        elif self.target.is_new:
+            image.see(taken, *self.target.value.tolist())
 
     def send(self, command: Array, pose: Pose, neck: Array, eye: Array, pursuit: Array) -> None:
         """Turn the neck and the eye at these angular velocities in the head frame.

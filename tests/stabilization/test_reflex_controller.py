@@ -11,7 +11,7 @@ from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.head import icub_head
 from gazelab.stabilization.readings import Readings, Stamped
 
-NAMES = ("pd", "jacobian", "jacobian_lead", "cerebellar", "predictive")
+NAMES = ("pd", "jacobian", "jacobian_lead", "rls", "cerebellar", "predictive")
 
 
 @pytest.mark.parametrize("sensors", ["paper", "modern"])

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from gazelab.kernels import Array
-from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization import gains
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
@@ -44,9 +43,7 @@ class Jacobian(ReflexController):
         head_error = self._attitude.error(goal, pose.head) * self.gyro.is_current
         vcr -= k.neck_kp * head_error
         vor[:] = -k.eye_gain * (rate + k.eye_lead_s * change)
-        okr[:] = k.centring * pose.camera.dot(self.image_error(goal))
-        if goal is not None:
-            okr[1:] = -k.centring * (head_error + euler_angles(pose.camera))[1:]
+        okr[:] = k.centring * self.gaze_error(goal, pose, head_error)
         self.signals[~self.switches] = 0.0
         self.send(command, pose, vcr, vor + okr, okr)
 
