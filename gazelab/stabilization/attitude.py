@@ -1,4 +1,4 @@
-"""The head's orientation in space, from the gyro and any estimate of the IMU's own."""
+"""The head's orientation in space, from the gyro and the IMU's orientation, if it gives one."""
 
 import math
 
@@ -37,7 +37,7 @@ class Attitude:
         self.rotation = np.eye(3)
         self._to_imu, self._period = imu.T.copy(), period
         self._heading: Array | None = None
-        self._ahead = 0.0
+        self._mean_base_heading = 0.0
 
     def update(self, rate: Array, orientation: Sensor, head_in_base: Array) -> bool:
         """Move on by a tick at an angular velocity in the head frame.
@@ -61,16 +61,16 @@ class Attitude:
     def error(self, goal: Goal | None, head_in_base: Array) -> Array:
         """Roll, pitch and yaw away from facing the goal upright. Call it once a tick.
 
-        Without a goal the head is to be level and to face the base's mean heading of late. The
-        IMU's own heading drifts, and would in time turn the neck into its limit.
+        Without a goal the head is to be level and to face the base's recent mean heading. The
+        IMU's own heading drifts, so following it would slowly turn the neck into its limit.
         """
         angles = euler_angles(self.rotation)
         if goal is not None:
             angles[1] += goal[1]
         angles[2] = math.remainder(
-            angles[2] + (-self._ahead if goal is None else goal[0]), math.tau
+            angles[2] + (-self._mean_base_heading if goal is None else goal[0]), math.tau
         )
         if goal is None:
             base_heading = angles[2] - euler_angles(head_in_base)[2]
-            self._ahead += self._period / HEADING_TIME * base_heading
+            self._mean_base_heading += self._period / HEADING_TIME * base_heading
         return angles

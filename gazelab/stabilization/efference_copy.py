@@ -11,33 +11,35 @@ from gazelab.stabilization.head import Head
 BRAKING_TIME = 0.04
 """A joint nears the end of its range with this time constant, in seconds."""
 
-_DRIVE = np.dtype([(name, "f8") for name in ("low", "high", "max_speed", "lag", "decay")])
+_JOINT_MODEL = np.dtype([(name, "f8") for name in ("low", "high", "max_speed", "lag", "decay")])
 
 
 @kernel
-def _advance(drives: Records, part: tuple, state: Array, offset: Array, command: Array) -> None:
+def _advance(joints: Records, part: tuple, state: Array, offset: Array, command: Array) -> None:
     """Limit the command in place, and move the model on by a tick under it."""
     start, stop, period = part
     for j in range(start, stop):
-        drive, velocity = drives[j], state[1, j]
-        at_rest = state[0, j] + offset[j] + drive.lag * velocity
+        joint, velocity = joints[j], state[1, j]
+        stop_angle = state[0, j] + offset[j] + joint.lag * velocity
         braking = max(BRAKING_TIME, period)
         wanted = command[j] if np.isfinite(command[j]) else 0.0
-        wanted = min(max(wanted, (drive.low - at_rest) / braking), (drive.high - at_rest) / braking)
-        command[j] = min(max(wanted, -drive.max_speed), drive.max_speed)
-        state[1, j] = command[j] + drive.decay * (velocity - command[j])
-        state[0, j] += command[j] * period - drive.lag * (state[1, j] - velocity)
+        wanted = max(wanted, (joint.low - stop_angle) / braking)
+        wanted = min(wanted, (joint.high - stop_angle) / braking)
+        command[j] = min(max(wanted, -joint.max_speed), joint.max_speed)
+        state[1, j] = command[j] + joint.decay * (velocity - command[j])
+        state[0, j] += command[j] * period - joint.lag * (state[1, j] - velocity)
 
 
 @kernel
-def _invert(drives: Records, part: tuple, state: Array, command: Array, lead_gain: float) -> None:
+def _invert(joints: Records, part: tuple, state: Array, command: Array, lead_gain: float) -> None:
+    """Replace each wanted velocity by the command that makes the drive approach it in a tick."""
     for j in range(part[0], part[1]):
-        command[j] = state[1, j] + lead_gain * (command[j] - state[1, j]) / (1 - drives[j].decay)
+        command[j] = state[1, j] + lead_gain * (command[j] - state[1, j]) / (1 - joints[j].decay)
 
 
 @kernel
 def _anchor(offset: Array, encoders: Array, in_chain: Array, past: Array, half_step: float) -> None:
-    """Change the offsets as little as brings the model's past angles within the encoders' step."""
+    """Move each offset just enough to put the model's past angle within the encoder's step."""
     for j in range(len(offset)):
         measured = encoders[in_chain[j]] - past[j]
         offset[j] = min(max(offset[j], measured - half_step), measured + half_step)
@@ -56,16 +58,16 @@ class EfferenceCopy:
         self.lag = [joint.time_constant_ms / 1000 for joint in chain]
         self._in_chain = np.array([head.joints.index(joint) for joint in chain])
         self._leaders = np.array([names.index(j.follows or j.name) for j in head.joints])
-        self._drives = np.zeros(len(chain), _DRIVE)
-        self._drives["lag"] = self.lag
-        self._drives["decay"] = np.exp(-self.period / self._drives["lag"])
+        self._joints = np.zeros(len(chain), _JOINT_MODEL)
+        self._joints["lag"] = self.lag
+        self._joints["decay"] = np.exp(-self.period / self._joints["lag"])
         for index, joint in enumerate(chain):
             group = [other for other in head.joints if joint.name in (other.name, other.follows)]
             low, high = max(j.range_deg[0] for j in group), min(j.range_deg[1] for j in group)
             margin = min(0.5, (high - low) / 10)
-            self._drives["low"][index] = np.radians(low + margin)
-            self._drives["high"][index] = np.radians(high - margin)
-            self._drives["max_speed"][index] = np.radians(min(j.max_speed_deg_s for j in group))
+            self._joints["low"][index] = np.radians(low + margin)
+            self._joints["high"][index] = np.radians(high - margin)
+            self._joints["max_speed"][index] = np.radians(min(j.max_speed_deg_s for j in group))
         self._state = np.zeros((2, len(chain)))  # Angles and velocities.
         self._offset = np.zeros(len(chain))
         self._half_step = math.radians(head.encoder_step_deg) / 2
@@ -86,7 +88,7 @@ class EfferenceCopy:
 
     @property
     def uncommanded(self) -> Array:
-        """How far the encoders have found each joint from where its commands would have put it."""
+        """Each joint's measured angle minus the angle that its commands alone would give."""
         return self._offset
 
     @property
@@ -94,9 +96,9 @@ class EfferenceCopy:
         return self._state[1]
 
     def send(self, command: Array, part: slice) -> None:
-        """Hold one part of the chain's command within speed and range, and advance its model."""
+        """Limit one part of the chain's command in speed and range, and advance its model."""
         _advance(
-            self._drives, (part.start, part.stop, self.period), self._state, self._offset, command
+            self._joints, (part.start, part.stop, self.period), self._state, self._offset, command
         )
 
     def reach(self, command: Array, part: slice, lead_gain: float) -> None:
@@ -104,7 +106,7 @@ class EfferenceCopy:
 
         Within this tick each joint closes the share `lead_gain` of the gap to its velocity.
         """
-        _invert(self._drives, (part.start, part.stop), self._state, command, lead_gain)
+        _invert(self._joints, (part.start, part.stop), self._state, command, lead_gain)
         self.send(command, part)
 
     def finish(self, command: Array) -> Array:

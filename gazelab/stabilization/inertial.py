@@ -1,4 +1,4 @@
-"""Screens an IMU's three streams together, to tell a frozen device from a steady motion."""
+"""Checks an IMU's three signals together, to distinguish a frozen device from steady motion."""
 
 import math
 
@@ -10,10 +10,10 @@ from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.sensing import Sensor
 
-TURNING = math.radians(3)
+TURNING_SPEED = math.radians(3)
 """Above this speed by the gyro (rad/s), an orientation that repeats itself is stale."""
 DISAGREEMENT, WINDOW = math.radians(2), 0.5
-"""The orientation contradicts a steady gyro if they part by this angle within this many seconds."""
+"""The orientation contradicts a steady gyro if they differ by this angle within this time (s)."""
 
 
 class InertialSensors:
@@ -33,7 +33,7 @@ class InertialSensors:
     def update(self, readings: Readings) -> None:
         now, gyro = readings.time, self.gyro
         gyro.update(readings.gyro, now, self._orientation_contradicts_gyro())
-        is_turning = gyro.is_current and gyro.length > TURNING
+        is_turning = gyro.is_current and gyro.length > TURNING_SPEED
         self.orientation.update(readings.orientation, now, gyro.is_frozen or is_turning)
         self.accelerometer.update(readings.accelerometer, now, gyro.is_frozen)
 

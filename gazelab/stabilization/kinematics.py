@@ -40,7 +40,7 @@ def _pose(axes: Array, angles: Array, neck: int, mount: Array) -> tuple[Array, A
 def joint_velocities(axes: Array, wanted: Array, sight: Array) -> Array:
     """The velocities of joints with these axes, shape (n, 3), that best give an angular velocity.
 
-    Rotation about the unit vector `sight` is matched only with what freedom is left, so that two
+    Rotation about the unit vector `sight` has the lowest priority, so that two
     joints hold the image's centre exactly. Damped least squares keeps singular poses finite.
     """
     count = len(axes)

@@ -18,26 +18,35 @@ CUTOFF = -2 * math.log(0.001)
 
 
 class LwprSettings(NamedTuple):
-    """The usual names of these in the literature are given in brackets."""
+    """How LWPR learns. The usual names in the literature are given in brackets.
+
+    Attributes:
+        initial_metric: The diagonal of a new field's distance metric (init_D). It is 1 / SD² of
+            the field's Gaussian, in the units of the inputs.
+        metric_rate: The metric's learning rate (alpha). With 0 the fields keep their size.
+        grow_below: A field is added where no field's activation reaches this value (w_gen).
+        prune_above: If two fields both have this activation, the narrower is removed (w_prune).
+        penalty: The cost of a narrow field, which keeps fields from shrinking forever (gamma).
+        initial_forgetting: A new field's forgetting factor λ, per sample (init_lambda).
+        final_forgetting: The value that λ approaches as the field gets data (final_lambda).
+        annealing: Each update sets λ to annealing × λ + (1 - annealing) × final_forgetting
+            (tau_lambda).
+        projection_threshold: A projection is added if the last one reduced the squared error to
+            less than this fraction (phi).
+        ridge: It is added to the summed squares of each projection, and so reduces the slope in
+            directions in which the inputs hardly vary.
+    """
 
     initial_metric: float = 25.0
-    """The diagonal of a first field's distance metric (init_D)."""
     metric_rate: float = 50.0
-    """The metric's learning rate (alpha); 0 keeps the fields' sizes fixed."""
     grow_below: float = 0.1
-    """A field is added where no activation reaches this (w_gen)."""
     prune_above: float = 0.9
-    """Of two fields that are both this active, the narrower is removed (w_prune)."""
     penalty: float = 1e-6
-    """Keeps fields from shrinking without end (gamma)."""
     initial_forgetting: float = 0.995
     final_forgetting: float = 0.99999
     annealing: float = 0.9999
-    """At each update λ ← annealing λ + (1 - annealing) final_forgetting (tau_lambda)."""
     projection_threshold: float = 0.5
-    """A projection is added if the last one cut the error by this factor (phi)."""
     ridge: float = 1e-10
-    """Shrinks the slope along a projection in which the inputs hardly vary."""
 
 
 @inlined
@@ -127,7 +136,10 @@ def evaluate(fields: Records, count: int, xs: Array, ys: Array, deviations: Arra
 class Lwpr:
     """A function of `inputs` variables, learned one sample at a time.
 
-    Scale the inputs to a range of about ±1. Memory is bounded by `max_fields`.
+    Args:
+        inputs: The number of input variables. Scale each to a range of about ±1.
+        settings: How it learns. By default, `LwprSettings()`.
+        max_fields: The most receptive fields that it may have, which limits its memory.
     """
 
     def __init__(
@@ -144,7 +156,12 @@ class Lwpr:
         return self._fields[: self._count]
 
     def fit(self, x: ArrayLike, y: ArrayLike) -> "Lwpr":
-        """Go on learning from samples x, shape (N, inputs), and y, shape (N,), in their order."""
+        """Learn from more samples, in their order, and return the model itself.
+
+        Args:
+            x: The inputs; shape (N, inputs).
+            y: The outputs; shape (N,).
+        """
         xs, ys = self._samples(x), np.ascontiguousarray(y, float).reshape(-1)
         if len(ys) != len(xs) or not np.isfinite(ys).all():
             raise InputError(f"y must hold {len(xs)} finite values, one for each row of x.")
@@ -153,14 +170,22 @@ class Lwpr:
         return self
 
     def predict(self, x: ArrayLike) -> Array:
-        """The estimate at each row of x, or 0 far from every field; shape (N,)."""
+        """Return the estimate at each point, or 0 far from every field; shape (N,).
+
+        Args:
+            x: The points; shape (N, inputs).
+        """
         xs = self._samples(x)
         ys = np.empty(len(xs))
         evaluate(self._fields, self._count, xs, ys, np.empty(0))
         return ys
 
     def confidence(self, x: ArrayLike) -> Array:
-        """The standard deviation of `predict`, infinite far from every field; shape (N,)."""
+        """Return the standard deviation of `predict`, infinite far from every field; shape (N,).
+
+        Args:
+            x: The points; shape (N, inputs).
+        """
         xs = self._samples(x)
         deviations = np.empty(len(xs))
         evaluate(self._fields, self._count, xs, np.empty(len(xs)), deviations)

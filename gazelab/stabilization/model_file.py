@@ -21,7 +21,7 @@ def write(path: str | Path, controller: str, head: Head, arrays: Mapping[str, np
 
 
 def read(path: str | Path, controller: str, head: Head) -> dict[str, np.ndarray]:
-    """The arrays that the controller of this name wrote, on a head with like delays and rate."""
+    """The arrays in a file from the same controller, sensor profile and control rate."""
     header, arrays = files.load_arrays(Path(path), KIND, VERSION)
     if header.get("maker") != _maker(controller, head):
         raise InputError(
@@ -32,11 +32,11 @@ def read(path: str | Path, controller: str, head: Head) -> dict[str, np.ndarray]
 
 
 def fill(targets: Mapping[str, np.ndarray], arrays: Mapping[str, np.ndarray], path: object) -> None:
-    """Copy each stored array over the target of the same name, if it is fit for it."""
+    """Copy each stored array into the target of the same name. Type and shape must match."""
     for name, target in targets.items():
         stored = arrays.get(name, np.empty(0, str))
-        is_fit = (stored.dtype, stored.shape) == (target.dtype, target.shape)
-        require(is_fit and np.isfinite(stored).all(), path)
+        is_alike = (stored.dtype, stored.shape) == (target.dtype, target.shape)
+        require(is_alike and np.isfinite(stored).all(), path)
         target[...] = stored
 
 

@@ -32,7 +32,7 @@ def field_dtype(inputs: int) -> np.dtype:
             ("age", "f8"),  # The same sum, not discounted.
             ("forgetting", "f8"),  # λ
             ("projections", "i8"),
-            ("squared_error", "f8"),  # Of the fit, discounted; a_E is its leave-one-out twin.
+            ("squared_error", "f8"),  # The discounted sum of the fit's squared errors.
             ("freedom", "f8"),  # The degrees of freedom that the fit has used.
             ("purkinje", "f8"),  # This field's weight in the Purkinje layer.
             ("x_residual", "f8", vector),
@@ -40,7 +40,7 @@ def field_dtype(inputs: int) -> np.dtype:
             ("z", "f8", vector),
             ("beta", "f8", vector),
             ("seen", "f8", vector),  # W, counted from when the projection was added.
-            ("cv_error", "f8", vector),  # a_E after this projection.
+            ("cv_error", "f8", vector),  # a_E, the leave-one-out error after this projection.
             ("a_zz", "f8", vector),
             ("a_zres", "f8", vector),
             ("a_h", "f8", vector),
@@ -142,7 +142,7 @@ def adapt_metric(
     """One gradient step on J = Σ w e_cv² / W + penalty Σ D² / inputs, with respect to M."""
     inputs, forgetting = len(field.centre), field.forgetting
     total_cv_error = field.cv_error[field.projections - 1]
-    # Hold back while the local model still changes quickly, that is, while e_cv is far above e.
+    # Take small steps while the local model still changes quickly, which makes e_cv far above e.
     settled = min(field.squared_error / (total_cv_error + TINY), 1.0) ** 4
     inflation = settled * w * cv_error / max(1 - leverage(field, w), 0.1)
     per_weight = 1 / field.weight
@@ -161,7 +161,7 @@ def adapt_metric(
 
 @inlined
 def add_projection_if_useful(field: Record, threshold: float) -> None:
-    """Add one when the newest has cut the error by the factor `threshold`, on enough data."""
+    """Add a projection if the last has enough data and reduced the error to `threshold` of it."""
     inputs, last = len(field.centre), field.projections - 1
     if field.projections == inputs or field.seen[last] < max(0.99 * field.seen[0], 2 * inputs):
         return

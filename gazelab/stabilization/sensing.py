@@ -1,4 +1,4 @@
-"""Screens one sensor's readings: only new, finite and plausible values get through."""
+"""Checks one sensor's readings, and accepts only those that are new, finite and plausible."""
 
 import math
 from collections import deque
@@ -10,7 +10,7 @@ from gazelab.kernels import Array
 from gazelab.stabilization.readings import Stamped
 
 LATE = 0.025
-"""How long a reading stands in for an overdue one, in seconds."""
+"""Seconds for which the last reading is still used when the next one is overdue."""
 NOISE_SAMPLES, LEAST_NOISE = 16, 1e-7
 """A sensor's noise is judged on this many readings, and anything smaller is rounding."""
 
@@ -27,6 +27,7 @@ class Sensor:
         last_heard: When the last plausible reading arrived, even if it was a frozen one.
         is_repeating: Whether that reading was the same as the one before it, bit for bit.
         is_frozen: Whether it is taken to come from a stuck device.
+        hold: Seconds for which a reading counts as current.
         latency: The mean time from a sample to the tick that uses it, in seconds.
     """
 
@@ -43,9 +44,9 @@ class Sensor:
         suspected when it repeats itself: encoders and trackers do that whenever nothing moves."""
         self._name, self._lengths, self._can_freeze = name, lengths, can_freeze
         self._recent: deque[list[float]] = deque(maxlen=NOISE_SAMPLES)
-        self._hold = period + LATE
+        self.hold = period + LATE
         self._count = 0
-        self._wait = 0.0
+        self._mean_wait = 0.0
         self.delay = delay_ms / 1000
         self.value: Array = np.zeros(size)
         self.length = 0.0
@@ -54,7 +55,7 @@ class Sensor:
 
     @property
     def latency(self) -> float:
-        return self.delay + self._wait
+        return self.delay + self._mean_wait
 
     def update(self, reading: Stamped | None, now: float, is_contradicted: bool = False) -> None:
         """Take the newest reading. `is_contradicted` says that it should not be repeating."""
@@ -67,10 +68,10 @@ class Sensor:
                 )
             if reading.time <= now + LATE:
                 self._accept(np.array(reading.value, float), reading.time, is_contradicted)
-        self.is_current = self.is_new or now - self.stamp <= self._hold
+        self.is_current = self.is_new or now - self.stamp <= self.hold
         if self.is_current:
             self._count = min(self._count + 1, 200)
-            self._wait += (min(now - self.stamp, 0.2) - self._wait) / self._count
+            self._mean_wait += (min(now - self.stamp, 0.2) - self._mean_wait) / self._count
 
     def _accept(self, value: Array, stamp: float, is_contradicted: bool) -> None:
         if value.shape != self.value.shape:
@@ -95,7 +96,7 @@ class Sensor:
 
 
 def _is_noisy(readings: deque[list[float]]) -> bool:
-    """Whether any axis has noise, whose fourth differences keep changing sign, unlike motion's."""
+    """Whether any axis has noise. Fourth differences of noise change sign far more than motion."""
     if len(readings) < NOISE_SAMPLES or readings[-1] == readings[-2]:
         return False  # If the last reading was also a repeat, it has been judged already.
     differences = np.diff(readings, 4, axis=0)

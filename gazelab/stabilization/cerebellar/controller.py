@@ -25,7 +25,7 @@ from gazelab.stabilization.settings import (
 SETTLING_TIME = 0.3
 """Seconds for which a reflex must have had its readings before it learns."""
 LONGEST_MEMORY = 100.0
-"""Seconds, which a field's memory nears as it ages."""
+"""The time constant (s) with which an old receptive field forgets."""
 TO_ERRORS = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [1, 0, -1, 0], [0, 1, 0, -1]])
 """The models take the state as its error from the reference, which is small and so can be scaled
 by itself."""

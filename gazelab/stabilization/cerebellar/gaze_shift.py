@@ -14,7 +14,8 @@ class GazeShift:
 
     Attributes:
         joints: The summed saccades of each joint of the chain.
-        by_eye, by_neck: The part that each now holds, as a turn about the head's x, y and z.
+        by_eye, by_neck: The part of the shift that the eye and the neck now hold, as
+            a turn about the head's x, y and z.
     """
 
     def __init__(self, joints: int, period: float) -> None:

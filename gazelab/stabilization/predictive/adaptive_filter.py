@@ -2,7 +2,7 @@
 
 The weights follow recursive least squares with forgetting. A sample counts in inverse proportion
 to the recent squared error, so a start, a stop or a fault hardly moves what has been learned.
-A filter of low tolerance instead takes a sharp rise in its error for a new motion, and forgets.
+A filter with a low tolerance instead treats a sharp rise in its error as a new motion, and forgets.
 """
 
 import math
@@ -77,7 +77,7 @@ def _correct(cell: Record, errors: Outputs, variance: float, growth: float) -> N
 
 @inlined
 def _forget(cell: Record, keep: float) -> None:
-    """Forget towards the prior w ~ N(0, I) and not towards nothing, or P would wind up at rest.
+    """Forget towards the prior w ~ N(0, I). With plain forgetting, P would keep growing at rest.
 
     Each tap in turn is given back the prior information that forgetting has taken from it.
     """
@@ -97,9 +97,9 @@ def learn(cell: Record, wanted: Outputs, floor: float, rate: float, span: float)
     """Move the outputs for the loaded features towards `wanted`.
 
     Args:
-        floor: The least error variance that a sample is credited with.
+        floor: A constant that is added to the error variance; (rad/s)².
         rate: The share of the error variance that each sample renews.
-        span: How many successive errors amount to one independent one.
+        span: The number of successive errors that count as one independent error.
     """
     taps = cell.taps
     errors = (wanted[0] - output(cell, 0), wanted[1] - output(cell, 1), wanted[2] - output(cell, 2))

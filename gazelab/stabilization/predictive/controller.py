@@ -13,7 +13,7 @@ from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
 from gazelab.stabilization.predictive import filter_bank
-from gazelab.stabilization.predictive.aim import pull
+from gazelab.stabilization.predictive.aim import centring_velocity
 from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
 from gazelab.stabilization.predictive.forecast import Forecast
 from gazelab.stabilization.predictive.image_motion import ImageMotion
@@ -23,17 +23,18 @@ from gazelab.stabilization.reflex_controller import ReflexController
 from gazelab.stabilization.settings import OKR, PD, PURKINJE, VCR, VOR, ControllerSettings
 
 EYE_FAR, NECK_FAR = math.radians(1.6), math.radians(8)
-"""Beyond these angles from the aim the eye and the neck are pulled back briskly."""
-BRISK_MOTION = math.radians(10)
-"""Each such speed of cancelled motion adds the centring gain once more, up to five times in all.
-At rest centring would be most of the slip, and in brisk motion small errors soon add up."""
-MOST_SLACK = math.radians(12)
+"""Beyond these angles from the aim the eye and the neck are centred with a higher gain."""
+CENTRING_SPEED = math.radians(10)
+"""The centring gain is multiplied by 1 + (speed of the cancelled motion) / CENTRING_SPEED, at most
+by 5. At rest centring would be most of the slip, and in fast motion small errors soon add up."""
+MAX_SLACK = math.radians(12)
+"""The most that is added to EYE_FAR and NECK_FAR while the forecast is poor."""
 EYE_REACH, NECK_REACH = 0.01, 0.03
-"""Seconds in which the gaze is brought to the wanted velocity. A neck that does this for want of
-eyes takes longer, since it moves the gyro and errors in its model would then ring."""
+"""Seconds in which the gaze is brought to the wanted velocity. A head without eyes does it with
+its neck, and more slowly: the neck moves the gyro, so errors in its model would make it ring."""
 FOLLOWING_TIME = 2.0
-"""Seconds after a gaze shift in which the neck follows it. So brief a turn does not teach the VOR's
-gain, which would take whatever parallax came with it for its own error."""
+"""Seconds after a gaze shift in which the neck follows it. The VOR's gain does not learn in
+that time, because it would mistake the parallax of so short a turn for an error of gain."""
 SPACE, UNIT_GAIN, NO_GAIN = np.eye(3), np.ones(3), np.zeros(3)
 EVERY_TERM = np.ones(6)
 """Sums the terms of the VOR and the OKR."""
@@ -69,8 +70,8 @@ class Predictive(ReflexController):
         self._eye_angles: Array | None = None
         self._aim: Array | None = None
         self._reach_time = max(period, EYE_REACH if self.chain.has_eyes else NECK_REACH)
-        # Slip is the mean over a tick and not its end, so the eye overshoots by a share of what it
-        # lacks now. That amounts to reaching for a blend of the forecasts for then and for now.
+        # Slip depends on the mean velocity in a tick, so the eye overshoots by a fraction of its
+        # present error. This is the same as aiming at a blend of the forecasts for later and now.
         self._lead_gain = (1 + self.gains.catch_up) * period / self._reach_time
         self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
 
@@ -82,8 +83,8 @@ class Predictive(ReflexController):
         self._disturbance = sample[ROTATION]
         forecast = self._forecast.predict(self.filters, learn, self.lesion)
         reflex, for_eye, for_neck, error, benefit = forecast
-        # Chasing an offset that unforeseen motion has made, and will undo, only adds slip.
-        slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MOST_SLACK)
+        # Motion that was not forecast moves the target away and back. Following it only adds slip.
+        slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MAX_SLACK)
 
         self.signals[:] = 0.0
         pose, head_rate = self.chain.pose(self.efference.angles), reflex[ROTATION]
@@ -128,7 +129,7 @@ class Predictive(ReflexController):
         if learn and has_vor and is_seen and self.chain.has_eyes and not is_following:
             values, expected = sample.tolist(), self._image.head_rate(age - self.gyro.latency)
             self.vor.learn(values[VISION], expected, math.hypot(*values[ROTATION]))
-        self._look_ahead(age)
+        self._set_horizons(age)
         return sample, camera
 
     def _read_imu(self, sample: Array, then: Pose, velocities: Array) -> Array:
@@ -162,12 +163,7 @@ class Predictive(ReflexController):
         step = eye_angles - (eye_angles if self._eye_angles is None else self._eye_angles)
         self._eye_angles = eye_angles
         image.turn(head_turn.dot(then.camera), step.dot(then.axes[eye]).dot(then.camera))
-        # Frames from before a saccade, which arrive during it, still show how the image moves.
-        is_smeared = self._shift_start < target.stamp - target.delay < self._shift_end
-        if goal is not None or "okr" not in self.reflexes or is_smeared:
-            image.interrupt()
-        elif target.is_new:
-            image.see(target.stamp - target.delay, *target.value.tolist())
+        self.pass_frame(image, goal)
 
         place = image.align(self.now - self.gyro.latency, self.now - self.encoders.latency)
         if goal is not None:
@@ -181,12 +177,12 @@ class Predictive(ReflexController):
         sample[VISION] = image.rate(self.now - age)
         return age
 
-    def _look_ahead(self, visual_age: float) -> None:
+    def _set_horizons(self, visual_age: float) -> None:
         period, lag, memory = self.head.period, self.efference.lag, self._neck_memory
         # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
         now = -min(period**2 / (12 * lag[-1]), period / 2)
         neck = lag[0] + period / 2 + period * memory / (1 - memory)
-        self._forecast.look_ahead(
+        self._forecast.set_horizons(
             self.gyro.latency, visual_age + period / 2, (now + self._reach_time, now, neck)
         )
 
@@ -200,7 +196,9 @@ class Predictive(ReflexController):
         k, neck, attitude = self.gains, self.chain.neck, self._attitude.rotation
         axes, before = pose.axes[neck], self.efference.velocities[neck].copy()
         if "vcr" in self.reflexes:
-            centring = pull(self._aim, attitude, k.neck_centring, NECK_FAR + slack, k.far_centring)
+            centring = centring_velocity(
+                self._aim, attitude, k.neck_centring, NECK_FAR + slack, k.far_centring
+            )
             centring[0] = -k.neck_centring * attitude[2, 1]
             self.signals[VCR, PD] = plain = centring - reflex[ROTATION]
             self.signals[VCR, PURKINJE] = -learned[ROTATION]
@@ -211,9 +209,9 @@ class Predictive(ReflexController):
         return (before + (self.efference.velocities[neck] - before) / self._lead_gain).dot(axes)
 
     def _centring(self, pose: Pose, camera: Array, slack: float, benefit: Array) -> Array:
-        """The OKR's position term. It also lets an eye that can roll ease back upright."""
+        """The OKR's position term. It also slowly turns an eye that can roll back upright."""
         k = self.gains
-        gain = k.centring * min(1 + math.hypot(benefit[1], benefit[2]) / BRISK_MOTION, 5)
-        centring = pull(self._aim, camera, gain, EYE_FAR + slack, k.far_centring)
+        gain = k.centring * min(1 + math.hypot(benefit[1], benefit[2]) / CENTRING_SPEED, 5)
+        centring = centring_velocity(self._aim, camera, gain, EYE_FAR + slack, k.far_centring)
         centring[0] = -k.centring * (pose.camera if self.chain.has_eyes else camera)[2, 1]
         return pose.camera.dot(centring)

@@ -1,4 +1,4 @@
-"""The granular layer: which stretches of which signals each adaptive filter reads."""
+"""The granular layer: which time windows of which signals each adaptive filter reads."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -47,7 +47,7 @@ def _layouts(axis: int, k: PredictiveGains, period: float) -> list[tuple[list[Ta
 
     The first is brief, so it learns and recovers quickly. The second is long, so it averages noise
     and spans a stride. The third adds what physically causes the axis's motion, and the fourth
-    whatever else may go with it.
+    adds the other signals that may be correlated with it.
     """
     is_visual = axis >= VISION.start
     prior = k.visual_prior if is_visual else k.own_prior
@@ -86,14 +86,14 @@ def make_filters(gains: PredictiveGains, period: float) -> Records:
 
 
 def to_arrays(cells: Records) -> dict[str, np.ndarray]:
-    """Views of all that defines the filters, without the room that they do not use."""
+    """Views of all that defines the filters, without their unused taps."""
     scalars = ("taps", "forgetting", "error_variance", "settled_variance", "tolerance", "updates")
     arrays = {name: cells[name] for name in scalars}
     for axis, index in np.ndindex(cells.shape):
         cell = cells[axis, index]
         used = slice(cell["taps"])
         parts = {name: cell[name][..., used] for name in (*TAP_FIELDS, "weights")}
-        parts["owed"] = cell["lost_prior"][used]
+        parts["owed"] = cell["lost_prior"][used]  # Stored files have it under this name.
         parts["covariance"] = cell["covariance"][used, used]
         arrays |= {f"{name}_{axis}_{index}": part for name, part in parts.items()}
     return arrays

@@ -1,8 +1,8 @@
 """Forecasts each axis of the disturbance and of the residual image motion.
 
 An axis has several candidates: nothing, the plain reflex, and the reflex plus each of a few
-adaptive filters. They are mixed by how well each did lately on samples it had not yet seen. So a
-filter counts only while it helps, and the same holds for the optokinetic forecast.
+adaptive filters. Each is weighted by its recent error on samples that it had not yet learned from.
+So a filter has weight only while it helps, and the same holds for the optokinetic forecast.
 """
 
 import math
@@ -28,15 +28,15 @@ NOTHING, REFLEX = FILTERS, FILTERS + 1
 CANDIDATES = MIXTURE = FILTERS + 2
 FIRST_VISUAL = VISION.start
 SHORT_GAP = 3
-"""Ticks for which a signal may be missing before learning is held off."""
+"""Ticks for which a signal may be missing before learning pauses."""
 POWER_TIMES = (0.2, 4.0)
 """Seconds over which the signal's power is averaged."""
-CALM = math.radians(10)
-"""Motion up to about this speed is never a burst."""
+CALM_SPEED = math.radians(10)
+"""Motion up to about this speed (rad/s) never counts as a sudden burst."""
 GRACE_TIME, FADE_TIME = 0.2, 0.3
-"""Seconds for which the forecast stands in for a missing signal, and over which it then fades."""
-KEPT = 512
-"""Ticks for which forecasts are kept, to be scored when their time has come."""
+"""Seconds for which the forecast replaces a missing signal, and over which it then fades."""
+KEPT_TICKS = 512
+"""Ticks for which forecasts are kept, to be compared with what then happens."""
 
 AXIS = np.dtype(
     [
@@ -47,17 +47,17 @@ AXIS = np.dtype(
         ("error", "f8", (CANDIDATES,)),
         ("score", "f8", (CANDIDATES,)),
         ("share", "f8", (CANDIDATES,)),
-        ("past", "f8", (KEPT, CANDIDATES + 1)),  # Each candidate's forecast, then the mixture's.
+        ("past", "f8", (KEPT_TICKS, CANDIDATES + 1)),  # Each candidate's forecast, then the mix.
         ("power", "f8", (2,)),  # The signal's mean square of just now, and of the last seconds.
         ("missing", "i8"),  # Ticks for which the signal has been missing.
         ("present", "i8"),  # Ticks for which it has been there.
         ("since_outage", "i8"),  # Ticks since it, or the gyro, was missing for long.
-        ("quarantine", "i8"),  # Ticks until learning may go on after a gap.
+        ("learning_pause", "i8"),  # Ticks until learning may go on after a gap.
     ]
 )
 
 
-class Rule(NamedTuple):
+class KernelGains(NamedTuple):
     """The gains that the kernels need, with rates per tick."""
 
     reflex_prior: float
@@ -95,13 +95,13 @@ def _fading(axis: Record, period: float) -> float:
 
 @inlined
 def _bounded(axis: Record, forecast: float) -> float:
-    """Filters that feed on their own forecasts can run away, so keep to the signal's size."""
+    """Limit a forecast to twice the signal's RMS. A filter that reads its own can diverge."""
     limit = 2 * math.sqrt(axis.score[NOTHING])
     return min(max(forecast, -limit), limit)
 
 
 @kernel
-def _look_ahead(
+def _set_horizons(
     axes: Records, inertial_age: float, visual_age: float, moments: af.Outputs, period: float
 ) -> None:
     for channel in range(AXES):
@@ -120,13 +120,14 @@ def _record(axes: Records, sums: Array, tick: int, values: Array, period: float)
             axis = axes[channel]
             axis.missing = axis.missing + 1 if is_missing else 0
             axis.present = 0 if is_missing else axis.present + 1
-            axis.quarantine = max(
-                axis.quarantine - 1, min(2 * (axis.missing - SHORT_GAP), len(sums) // 4)
+            axis.learning_pause = max(
+                axis.learning_pause - 1, min(2 * (axis.missing - SHORT_GAP), len(sums) // 4)
             )
             is_out = max(axis.missing, axes[0].missing) * period > GRACE_TIME
             axis.since_outage = 0 if is_out else axis.since_outage + 1
             if is_missing:
-                forecast = axis.past[(tick - max(round(axis.horizon[SOON]), 1)) % KEPT, MIXTURE]
+                made = tick - max(round(axis.horizon[SOON]), 1)
+                forecast = axis.past[made % KEPT_TICKS, MIXTURE]
                 values[channel] = _bounded(axis, forecast) * _fading(axis, period)
         elif is_missing:
             values[channel] = 0.0
@@ -141,7 +142,7 @@ def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, powe
     best, total = math.inf, 0.0
     rate = max(rate, 5 / (axis.since_outage + 5))  # Errors during an outage fade quickly.
     for c in range(CANDIDATES):
-        axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT, c] - axis.error[c])
+        axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT_TICKS, c] - axis.error[c])
         axis.score[c] += rate * (axis.error[c] ** 2 + 1e-12 - axis.score[c])
         best = min(best, axis.score[c])
     for c in range(CANDIDATES):
@@ -152,20 +153,22 @@ def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, powe
 
 
 @inlined
-def _familiarity(axis: Record, value: float, rule: Rule) -> float:
-    """1, or less in a burst far stronger than usual that no candidate has foreseen."""
+def _burst_factor(axis: Record, value: float, k: KernelGains) -> float:
+    """A factor on the forecast: 1, or less in an unusually strong burst that none foresaw."""
     for index, time in enumerate(POWER_TIMES):
-        axis.power[index] += rule.period / time * (value**2 - axis.power[index])
-    usual = min(rule.surprise * (axis.power[1] + CALM**2) / (axis.power[0] + 1e-12), 1.0)
+        axis.power[index] += k.period / time * (value**2 - axis.power[index])
+    usual = min(k.surprise * (axis.power[1] + CALM_SPEED**2) / (axis.power[0] + 1e-12), 1.0)
     explained = 1 - axis.score.min() / (axis.score[NOTHING] + 1e-12)
     return usual + (1 - usual) * explained**2
 
 
 @kernel
-def _teach(axis: Record, cells: Records, sums: Array, channel: int, tick: int, rule: Rule) -> None:
+def _teach(
+    axis: Record, cells: Records, sums: Array, channel: int, tick: int, k: KernelGains
+) -> None:
     """The eligibility trace: an error teaches the features that its forecast was made from."""
     made = tick - math.ceil(max(axis.horizon[SOON], axis.horizon[NECK]))
-    base = rule.reflex_prior * _reflex(axis, sums, channel, made)
+    base = k.reflex_prior * _reflex(axis, sums, channel, made)
     wanted = (
         _sample(sums, channel, made + axis.horizon[0]) - base,
         _sample(sums, channel, made + axis.horizon[1]) - base,
@@ -173,44 +176,44 @@ def _teach(axis: Record, cells: Records, sums: Array, channel: int, tick: int, r
     )
     for cell in cells:
         af.load_features(cell, sums, made)
-        af.learn(cell, wanted, rule.error_floor, rule.variance_rate, rule.error_span)
+        af.learn(cell, wanted, k.error_floor, k.variance_rate, k.error_span)
 
 
 @kernel
 def _predict(
-    axes: Records, cells: Records, sums: Array, tick: int, rule: Rule, learn: bool, lesion: bool
+    axes: Records, cells: Records, sums: Array, tick: int, k: KernelGains, learn: bool, lesion: bool
 ) -> Array:
     out = np.zeros((5, AXES))
     for channel in range(AXES):
         axis = axes[channel]
         reflex = _reflex(axis, sums, channel, tick)
-        trust = _fading(axis, rule.period)
-        forecasts = axis.past[tick % KEPT]
+        trust = _fading(axis, k.period)
+        forecasts = axis.past[tick % KEPT_TICKS]
         forecasts[REFLEX] = forecasts[MIXTURE] = reflex
         if lesion:
             out[0, channel] = trust * reflex
             continue
         if axis.present >= 2:
-            _score(axis, sums, channel, tick, rule.score_rate, rule.score_power)
-            if learn and max(axis.quarantine, axes[0].quarantine) <= 0:
-                _teach(axis, cells[channel], sums, channel, tick, rule)
+            _score(axis, sums, channel, tick, k.score_rate, k.score_power)
+            if learn and max(axis.learning_pause, axes[0].learning_pause) <= 0:
+                _teach(axis, cells[channel], sums, channel, tick, k)
 
         out[3, channel] = math.sqrt(axis.score.min())
         out[4, channel] = math.sqrt(axis.score[NOTHING]) - out[3, channel]
-        trust *= _familiarity(axis, _sample(sums, channel, tick), rule)
+        trust *= _burst_factor(axis, _sample(sums, channel, tick), k)
         plain = axis.share[REFLEX] * reflex
         next_tick = now = neck = 0.0
         for f in range(FILTERS):
             cell, share = cells[channel, f], axis.share[f]
             af.load_features(cell, sums, tick)
             learned = af.output(cell, SOON)
-            forecasts[f] = rule.reflex_prior * reflex + learned
-            plain += share * rule.reflex_prior * reflex
+            forecasts[f] = k.reflex_prior * reflex + learned
+            plain += share * k.reflex_prior * reflex
             next_tick += share * learned
             now += share * af.output(cell, NOW)
             neck += share * af.output(cell, NECK)
         forecasts[MIXTURE] = plain + next_tick
-        eye = (next_tick + rule.catch_up * now) / (1 + rule.catch_up)
+        eye = (next_tick + k.catch_up * now) / (1 + k.catch_up)
         if axis.missing > SHORT_GAP:
             plain, eye, neck = 0.0, _bounded(axis, plain + eye), _bounded(axis, plain + neck)
         out[0, channel], out[1, channel], out[2, channel] = trust * plain, trust * eye, trust * neck
@@ -231,7 +234,7 @@ class Forecast:
         self._axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / (stride * period)
         self._axes["smoothing"][ROTATION] = 1.0
         self._axes["smoothing"][VISION] = -math.expm1(-period / gains.visual_smoothing_s)
-        self._rule = Rule(
+        self._gains = KernelGains(
             reflex_prior=gains.reflex_prior,
             score_rate=-math.expm1(-period / gains.score_s),
             score_power=gains.score_power,
@@ -243,9 +246,9 @@ class Forecast:
             period=period,
         )
 
-    def look_ahead(self, inertial_age: float, visual_age: float, moments: af.Outputs) -> None:
+    def set_horizons(self, inertial_age: float, visual_age: float, moments: af.Outputs) -> None:
         """Set how old the newest samples are, and how far from now each output looks; seconds."""
-        _look_ahead(self._axes, inertial_age, visual_age, moments, self._period)
+        _set_horizons(self._axes, inertial_age, visual_age, moments, self._period)
 
     def record(self, values: Array) -> None:
         """Add this tick's sample of each channel. NaNs are filled in, in place."""
@@ -253,7 +256,9 @@ class Forecast:
         _record(self._axes, self._sums, self._tick, values, self._period)
 
     def predict(self, filters: Records, learn: bool, lesion: bool) -> Array:
-        """Five rows of shape (AXES,), in rad/s: the reflex's part, what the filters add for the eye
-        and for the neck, the best candidate's RMS error, and by how much that beats doing nothing.
+        """Return five rows of shape (AXES,), in rad/s.
+
+        They are the reflex's part, what the filters add for the eye and for the neck, the best
+        candidate's RMS error, and the signal's RMS minus that error.
         """
-        return _predict(self._axes, filters, self._sums, self._tick, self._rule, learn, lesion)
+        return _predict(self._axes, filters, self._sums, self._tick, self._gains, learn, lesion)

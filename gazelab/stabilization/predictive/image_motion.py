@@ -14,7 +14,7 @@ from gazelab.kernels import Array
 from gazelab.stabilization.delay_line import DelayLine
 
 MAX_GAP = 0.12
-"""Frames further apart than this, in seconds, are not joined."""
+"""No motion is computed between frames that are more seconds apart than this."""
 JUMP, JUMP_SPEED = math.radians(2), math.radians(90)
 """A target that moves by more than JUMP + JUMP_SPEED × time between two frames has jumped."""
 
@@ -41,7 +41,7 @@ class ImageMotion:
         return pitch / self._period, yaw / self._period
 
     def interrupt(self) -> None:
-        """Join no later frame to those seen so far."""
+        """Start again, so that no motion is computed between earlier and later frames."""
         self._waiting.clear()
         self._bearings.clear()
 
@@ -49,7 +49,7 @@ class ImageMotion:
         self._waiting.append((taken, u, v))
 
     def align(self, gyro_time: float, encoder_time: float) -> tuple[float, float] | None:
-        """Take in the frames that the gyro and encoders, sampled at these times, have caught up on.
+        """Use the frames that were taken before both of these sample times.
 
         Returns where the newest of them puts the target at the gyro's time, or None without one.
         """

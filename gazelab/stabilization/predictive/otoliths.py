@@ -3,7 +3,7 @@
 from gazelab.kernels import Array
 
 GRAVITY_TIME = 1.0
-"""The specific force in space, averaged over this many seconds, is taken for gravity."""
+"""The specific force in space, averaged over this many seconds, is the estimate of gravity."""
 IMPACT_RATIO, IMPACT_FLOOR = 4.0, 1.0
 """An impact changes the vertical acceleration within a tick by this many times the usual change,
 plus this much in m/s²."""
@@ -14,8 +14,8 @@ ONSET, REFRACTORY = 0.02, 0.1
 class Otoliths:
     """Linear acceleration, and a pulse at the onset of each impact, such as a heel strike.
 
-    A linear filter over that pulse learns the ringing that follows it, which it could not tell
-    from the smooth motion by reading the acceleration alone.
+    A linear filter over that pulse learns the ringing that follows it, which it could not
+    separate from the smooth motion by reading the acceleration alone.
     """
 
     def __init__(self, period: float) -> None:

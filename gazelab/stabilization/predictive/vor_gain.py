@@ -1,4 +1,4 @@
-"""The VOR's gain, which retinal slip teaches and which stays in the dark."""
+"""The VOR's gain, which retinal slip teaches and which is kept in the dark."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 ADAPTATION_TIME = 4.0
 """The time constant, in seconds, with which the gain nears the value that cancels slip."""
-LEAST_SPEED, LEAST_SHARE, PATIENCE = math.radians(5), 0.4, 2.0
+LEAST_SPEED, LEAST_SHARE, LEAST_TIME = math.radians(5), 0.4, 2.0
 """The gain learns once the head has turned at this RMS speed, and this share of the disturbance's,
 for this many seconds. While the neck holds the head, slip comes from translation instead."""
 LOWEST, HIGHEST = 0.2, 3.0
@@ -29,7 +29,7 @@ class VorGain:
 
     def reset(self) -> None:
         """Forget the motion so far, and keep the gain."""
-        self._power, self._patience, self._disturbance_power = [0.0, 0.0], [0.0, 0.0], 0.0
+        self._power, self._turning_time, self._disturbance_power = [0.0, 0.0], [0.0, 0.0], 0.0
 
     def learn(
         self, residual: list[float], expected: tuple[float, float], disturbance: float
@@ -41,7 +41,7 @@ class VorGain:
         for axis, gain in enumerate(self.gain[1:].tolist()):
             slip, rate = residual[axis], expected[axis] / gain
             self._power[axis] = power = self._power[axis] + period * (rate**2 - self._power[axis])
-            self._patience[axis] = self._patience[axis] + period if power > least else 0.0
-            if self._patience[axis] > PATIENCE:
+            self._turning_time[axis] = self._turning_time[axis] + period if power > least else 0.0
+            if self._turning_time[axis] > LEAST_TIME:
                 step = period / ADAPTATION_TIME * slip * rate / max(power, rate**2 / 4)
                 self.gain[axis + 1] = min(max(gain - step, LOWEST), HIGHEST)
