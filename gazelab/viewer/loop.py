@@ -11,7 +11,7 @@ from gazelab.viewer.scene import Overlay, Scene
 
 FRAME_PERIOD = 1 / 60
 LONGEST_FRAME = 0.25
-"""In s. A display slower than this slows the simulation, which does not then race to catch up."""
+"""The most that one frame advances the simulation, in s. With slower frames, it falls behind."""
 
 _SHOWN_STATE = int(mujoco.mjtState.mjSTATE_INTEGRATION) & ~int(mujoco.mjtState.mjSTATE_XFRC_APPLIED)
 

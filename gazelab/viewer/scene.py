@@ -71,13 +71,13 @@ class Scene(Protocol):
     mouse_help: str
 
     def advance(self, seconds: float) -> None:
-        """Run on for this much of the wall clock's time."""
+        """Advance the simulation to match this much real time."""
 
     def drag_target(self, position: np.ndarray) -> None:
-        """The user has dragged the target to this place; m."""
+        """The user has dragged the target to this position, (3,) in m."""
 
     def push(self, wrench: np.ndarray) -> None:
-        """The user pulls on the model with this force and torque, (6,); zero when not."""
+        """Apply the force (N) and torque (N m) from the mouse, (6,). They are zero at rest."""
 
     def overlay(self) -> Overlay: ...
 

@@ -13,7 +13,7 @@ from gazelab.errors import InputError
 from gazelab.viewer import guard
 from gazelab.viewer.scene import Overlay, Plot, Scene
 
-_PANEL = sum(
+_PANEL_FLAGS = sum(
     int(getattr(imgui.WindowFlags, name))
     for name in ("NoTitleBar", "AlwaysAutoResize", "NoMove", "NoNav", "NoSavedSettings")
 )
@@ -26,25 +26,30 @@ class _Panels(plugin.ViewerPlugin):
     def __init__(self, scene: Scene) -> None:
         self.overlay: Overlay | None = None
         self.pressed: deque[str] = deque()
-        self._scene, self._ux = scene, ux.UxState()
+        self._scene, self._mouse_state = scene, ux.UxState()
         self._texture = 0
-        self._drawn: mujoco.MjvScene | None = None
-        self._uploaded: np.ndarray | None = None
+        self._tendon_scene: mujoco.MjvScene | None = None
+        self._uploaded_inset: np.ndarray | None = None
 
     @messages.handler
     def on_model(self, event: messages.PostModelEvent) -> None:
         self._scene.viewpoint.apply(self.viewer.camera)
         self.viewer.perturb.select = event.model.body("target").id
-        self._drawn = mujoco.MjvScene(event.model, maxgeom=1000)
+        self._tendon_scene = mujoco.MjvScene(event.model, maxgeom=1000)
 
     @messages.handler
     def on_update(self, event: messages.UpdateEvent) -> None:
         view = self.viewer
-        bar = view.status_bar_window
+        status_bar = view.status_bar_window
         inputs.handle_mouse_events(
-            *(view.model, view.data, view.camera, view.vis_options, view.perturb, self._ux),
+            view.model,
+            view.data,
+            view.camera,
+            view.vis_options,
+            view.perturb,
+            self._mouse_state,
             move_camera=False,  # The browser does that.
-            bottom_inset=bar[3] if bar else 0.0,
+            bottom_inset=status_bar[3] if status_bar else 0.0,
         )
         inputs.handle_vis_options_keyboard_events(view.vis_options, is_freecam_wasd=False)
         viewer_utils.apply_perturb(view, view.model, view.data)
@@ -54,23 +59,23 @@ class _Panels(plugin.ViewerPlugin):
                 self.pressed.append(action.key)
         self._draw_tendons()
         inset = self.overlay.inset if self.overlay else None
-        if inset is not None and inset is not self._uploaded:
+        if inset is not None and inset is not self._uploaded_inset:
             height, width = inset.shape[:2]
             rgba = np.dstack([inset, np.full((height, width), 255, np.uint8)])
             self._texture = view.upload_image(self._texture, rgba.tobytes(), width, height, 4)
-            self._uploaded = inset
+            self._uploaded_inset = inset
 
     def _draw_tendons(self) -> None:
         """Send tendons as extra geoms, since their colours change and a model is sent once."""
         view = self.viewer
-        if not view.model.ntendon or self._drawn is None:
+        if not view.model.ntendon or self._tendon_scene is None:
             return
         view.model.tendon_rgba[:] = self._scene.model.tendon_rgba
         options, everything = mujoco.MjvOption(), mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(
-            view.model, view.data, options, None, view.camera, everything, self._drawn
+            view.model, view.data, options, None, view.camera, everything, self._tendon_scene
         )
-        geoms = self._drawn.geoms[: self._drawn.ngeom]
+        geoms = self._tendon_scene.geoms[: self._tendon_scene.ngeom]
         view.extra_geoms = [geom for geom in geoms if geom.objtype == mujoco.mjtObj.mjOBJ_TENDON]
         view.vis_options.flags[mujoco.mjtVisFlag.mjVIS_TENDON] = False
 
@@ -79,7 +84,7 @@ class _Panels(plugin.ViewerPlugin):
         if (overlay := self.overlay) is None:
             return
         imgui.SetNextWindowPos(imgui.Vec2(8, 8))
-        imgui.Begin("keys", None, _PANEL)
+        imgui.Begin("keys", None, _PANEL_FLAGS)
         for action in self._scene.actions:
             if imgui.Button(f"[{action.key}] {action.label}  {action.state()}###{action.key}"):
                 self.pressed.append(action.key)
@@ -91,9 +96,9 @@ class _Panels(plugin.ViewerPlugin):
 
         corner = imgui.Vec2(imgui.GetIO().DisplaySize.x - 8, 8)
         imgui.SetNextWindowPos(corner, pivot=imgui.Vec2(1, 0))
-        imgui.Begin("plots", None, _PANEL)
-        if self._uploaded is not None:
-            imgui.Image(self._texture, imgui.Vec2(*self._uploaded.shape[1::-1]))
+        imgui.Begin("plots", None, _PANEL_FLAGS)
+        if self._uploaded_inset is not None:
+            imgui.Image(self._texture, imgui.Vec2(*self._uploaded_inset.shape[1::-1]))
         for plot in overlay.plots:
             _build_plot(plot)
         imgui.End()
@@ -126,7 +131,7 @@ class Page:
     def is_running(self) -> bool:
         try:
             return self._handle.is_running()
-        except RuntimeError as error:  # Raised here for the viewer's thread.
+        except RuntimeError as error:  # An error on the viewer's thread is raised again here.
             if "port" not in str(error).lower():
                 raise
             raise InputError(

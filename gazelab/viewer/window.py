@@ -71,11 +71,11 @@ class Window:
         self._pressed: deque[int] = deque()
         self._figures: dict[int, mujoco.MjvFigure] = {}
         model.light_castshadow[:] &= shadows
-        earlier = set(threading.enumerate())
+        earlier_threads = set(threading.enumerate())
         self._handle = viewer.launch_passive(
             model, data, key_callback=self._pressed.append, show_left_ui=False, show_right_ui=False
         )
-        self._threads = set(threading.enumerate()) - earlier
+        self._threads = set(threading.enumerate()) - earlier_threads
         with self._handle.lock():
             scene.viewpoint.apply(self._handle.cam)
             self._handle.perturb.select = model.body("target").id
@@ -115,14 +115,16 @@ class Window:
         height = max(min((top - view.bottom) // len(overlay.plots), width * 3 // 4), 1)
         self._handle.set_figures(
             [
-                (mujoco.MjrRect(right - width, top - (i + 1) * height, width, height), figure)
-                for i, figure in enumerate(map(self._figure, enumerate(overlay.plots)))
+                (
+                    mujoco.MjrRect(right - width, top - (index + 1) * height, width, height),
+                    self._figure(index, plot),
+                )
+                for index, plot in enumerate(overlay.plots)
             ]
         )
 
-    def _figure(self, numbered: tuple[int, Plot]) -> mujoco.MjvFigure:
-        index, plot = numbered
-        if index not in self._figures:  # A figure is a megabyte, so it is kept.
+    def _figure(self, index: int, plot: Plot) -> mujoco.MjvFigure:
+        if index not in self._figures:  # A figure takes a megabyte, so it is reused.
             self._figures[index] = mujoco.MjvFigure()
         figure = self._figures[index]
         figure.title, figure.xlabel = plot.title, plot.x_label
