@@ -94,8 +94,11 @@ def viewer(*flags, **environment):
                 assert time.monotonic() < deadline
             return state
 
-        threading.Thread(target=read, daemon=True).start()
+        reader = threading.Thread(target=read, daemon=True)
+        reader.start()
         yield process, shows
+        process.terminate()
+        reader.join(PATIENCE_S)
 
 
 def has_target_and_inset(image):
