@@ -7,6 +7,7 @@ A settings class is a frozen dataclass whose fields all have defaults. Ranges ar
 import dataclasses
 import difflib
 import functools
+import re
 import tomllib
 import typing
 from collections.abc import Iterator, Mapping
@@ -29,6 +30,7 @@ NonNegative = Annotated[float, Ge(0)]
 Fraction = Annotated[float, Interval(ge=0, le=1)]
 Count = Annotated[int, Ge(1)]
 Seed = Annotated[int, Interval(ge=0, lt=2**32)]
+SeedCount = Annotated[int, Interval(ge=1, le=1000)]
 
 S = TypeVar("S")
 
@@ -52,8 +54,12 @@ def parse(text: str, origin: str | Path) -> dict[str, Any]:
     """The content of TOML text, less its `version` key. `origin` names the text in errors."""
     try:
         content = tomllib.loads(text)
+        numbers = {name: value for name, value in entries(content) if isinstance(value, int)}
     except (ValueError, RecursionError) as error:
         raise InputError(f"{origin} is not valid TOML: {error}.") from error
+    for name, number in numbers.items():
+        if not -(2**63) <= number < 2**63:
+            raise InputError(f"{origin}: {name} is too large. TOML's whole numbers have 64 bits.")
     version = content.pop("version", VERSION)
     if not isinstance(version, int):
         raise InputError(f"{origin}: version must be a whole number, not {version!r}.")
@@ -80,14 +86,40 @@ def checked(settings: S) -> S:
     return updated(settings, {})
 
 
+def differences(first: Any, second: Any) -> dict[str, tuple[Any, Any]]:
+    """The two values of each setting that differs, by its dotted name. An unset one is None."""
+    a, b = (dict(flattened(to_dict(settings))) for settings in (first, second))
+    return {name: (a.get(name), b.get(name)) for name in a | b if a.get(name) != b.get(name)}
+
+
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The entries of nested tables, by dotted name. A list is one entry."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
 def build(cls: type[S], content: Mapping[str, Any], origin: str) -> S:
     """A checked instance of the dataclass `cls`. `origin` names the content in errors."""
     import pydantic
 
+    for name, value in entries(content):
+        check_text(f"{origin}: the name", name)
+        if isinstance(value, str):
+            check_text(f"{origin}: {name} =", value)
     try:
         return _adapter(typing.cast(Any, cls)).validate_python([content])[0]
     except pydantic.ValidationError as error:
         raise InputError(f"{origin}: {_explain(cls, error.errors()[0])}") from error
+
+
+def check_text(what: str, text: str) -> None:
+    """Refuse a name that TOML and most libraries cannot hold, as an old file's may be."""
+    if re.search("[\0\ud800-\udfff]", text):
+        shown = text.encode(errors="backslashreplace").decode()
+        raise InputError(f"{what} {shown} is not plain UTF-8 text. Rename it.")
 
 
 def to_dict(settings: Any) -> Any:
@@ -161,11 +193,18 @@ def anchored(value: Any, folder: Path) -> Any:
         return {key: anchored(item, folder) for key, item in value.items()}
     if isinstance(value, tuple):
         return tuple(anchored(item, folder) for item in value)
-    return folder.absolute() / value.expanduser() if isinstance(value, Path) else value
+    try:
+        return folder.absolute() / value.expanduser() if isinstance(value, Path) else value
+    except RuntimeError as error:
+        raise InputError(
+            f"The path {value} starts from a home folder that is unknown. Write it in full."
+        ) from error
 
 
 def _explain(cls: type, error: Any) -> str:
-    key = ".".join(str(part) for part in error["loc"][1:])
+    # Where a setting may have several types, pydantic adds the one that it tried.
+    parts = [str(part) for part in error["loc"][1:]]
+    key = ".".join(part for part in parts if not re.match(r"constrained-|[\w-]*\[", part))
     if error["type"] == "unexpected_keyword_argument":
 
         def likeness(name: str) -> float:

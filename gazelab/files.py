@@ -20,6 +20,8 @@ MAX_STORED_BYTES = 8 * 2**30
 """Size limit of a stored file's arrays. A checkpoint of 2,000,000 episodes holds under 1 GB."""
 MAX_JSON_BYTES = 64 * 2**20
 _PARTIAL = ".partial-"
+_ESCAPED = "backslashreplace"
+"""How the bytes of a file name that is not UTF-8 are written in text."""
 
 
 @contextlib.contextmanager
@@ -113,7 +115,7 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(text, encoding="utf-8", errors=_ESCAPED)
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
@@ -149,7 +151,9 @@ def write_table(path: Path, columns: Any) -> None:
         table[name] = table[name].map(_inert)
     table = table.astype(dict.fromkeys(table.select_dtypes("bool"), int))
     with atomic(path) as partial:
-        table.to_csv(partial, index=False, float_format="%.9g", lineterminator="\n")
+        table.to_csv(
+            partial, index=False, float_format="%.9g", lineterminator="\n", errors=_ESCAPED
+        )
 
 
 def save_arrays(

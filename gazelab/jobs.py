@@ -88,11 +88,11 @@ def input_files(settings: Any) -> list[Path]:
     for _, value in config.entries(settings):
         if isinstance(value, str) and re.fullmatch(r"\w[\w.]*:\w+", value):
             found += _module_files(value.partition(":")[0])
-    found = list(dict.fromkeys(path.resolve() for path in found))
+    found = list(dict.fromkeys(path.resolve() for path in found if path.exists()))
     for path in found:  # The list grows as it is read.
         with contextlib.suppress(OSError, ValueError, SyntaxError):  # Its job will report this.
-            named = dict.fromkeys(other.resolve() for other in _files_named_in(path))
-            found += [other for other in named if other.is_file() and other not in found]
+            named = dict.fromkeys(p.resolve() for p in _files_named_in(path) if p.is_file())
+            found += [other for other in named if other not in found]
     return found
 
 

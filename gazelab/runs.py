@@ -33,7 +33,7 @@ RESUMABLE = (CONFIG, CHECKPOINT, "progress.csv", "snapshots/")
 _PRIVATE = ".gazelab"
 _NEW, _OLD, _LOCK = f"{_PRIVATE}/new", f"{_PRIVATE}/old", f"{_PRIVATE}/lock"
 _RECORD, _JOURNAL = f"{_PRIVATE}/outputs.json", f"{_PRIVATE}/moves.json"
-_settings_file: contextvars.ContextVar[Path | None] = contextvars.ContextVar("file", default=None)
+_settings_files = contextvars.ContextVar[tuple[Path, ...]]("settings files", default=())
 
 
 @dataclasses.dataclass
@@ -113,7 +113,13 @@ class Run:
 
 @contextlib.contextmanager
 def start(
-    out: Path, command: str, settings: Any, *, overwrite: bool = False, resume: bool = False
+    out: Path,
+    command: str,
+    settings: Any,
+    *,
+    overwrite: bool = False,
+    resume: bool = False,
+    reads: Iterable[Path] = (),
 ) -> Iterator[Run]:
     """Open `out` for a run of `command`. Nothing in it changes until the run is finished.
 
@@ -123,10 +129,12 @@ def start(
         settings: Its settings. No file that they name is replaced.
         overwrite: Allow the run to replace an earlier one of this command.
         resume: Go on with the unfinished training in `out`, which has these settings.
+        reads: Inputs that the settings do not name.
     """
     settings = config.checked(settings)
     with _locked(out):
-        run = _admit(out, command, settings, overwrite, resume)
+        inputs = [*config.input_files(settings).values(), *reads, *_settings_files.get()]
+        run = _admit(out, command, config.dumps(settings, command), inputs, overwrite, resume)
         if not (resume and run._is_replacing):
             shutil.rmtree(run.path, ignore_errors=True)
         try:
@@ -143,11 +151,11 @@ def start(
 @contextlib.contextmanager
 def settings_from(path: Path) -> Iterator[None]:
     """Make the runs that start in this block treat a settings file as one of their inputs."""
-    token = _settings_file.set(path)
+    token = _settings_files.set((path,))
     try:
         yield
     finally:
-        _settings_file.reset(token)
+        _settings_files.reset(token)
 
 
 @contextlib.contextmanager
@@ -187,11 +195,12 @@ def command_of(folder: Path) -> str | None:
     return command if isinstance(command, str) else None
 
 
-def read_summary(folder: Path) -> dict[str, Any]:
+def read_summary(folder: Path, **types: type) -> dict[str, Any]:
+    """A finished run's summary, which must have a value of each of the `types` given by key."""
     path = folder / SUMMARY
     if not path.is_file():
         raise InputError(f"{folder} is not a finished run: it has no summary.json.")
-    return files.read_json(path, "summary", SUMMARY_VERSION, command=str)
+    return files.read_json(path, "summary", SUMMARY_VERSION, command=str, **types)
 
 
 def versions() -> dict[str, str]:
@@ -224,8 +233,10 @@ def _locked(out: Path) -> Iterator[None]:
         _remove_if_empty([out / _PRIVATE, *made])
 
 
-def _admit(out: Path, command: str, settings: Any, overwrite: bool, resume: bool) -> Run:
-    """The run, unless it would replace something that it may not."""
+def _admit(
+    out: Path, command: str, text: str, inputs: list[Path], overwrite: bool, resume: bool
+) -> Run:
+    """The run whose config.toml is `text`, unless it would replace something that it may not."""
     earlier, record = _read_record(out)
     if earlier not in (None, command):
         raise InputError(f"{out} holds a `gazelab {earlier}` run. Choose another --out.")
@@ -236,7 +247,6 @@ def _admit(out: Path, command: str, settings: Any, overwrite: bool, resume: bool
         if is_finished(latest if resume else out):
             raise InputError(f"{out} holds a finished run. Choose another --out, or --overwrite.")
 
-    text = config.dumps(settings, command)
     is_replacing = latest != out if resume else overwrite and bool(record)
     leaves_config = (out / CONFIG).is_file() and (
         (resume and not is_replacing and earlier is not None)
@@ -245,12 +255,11 @@ def _admit(out: Path, command: str, settings: Any, overwrite: bool, resume: bool
     names = {*record, *_outputs(command, text)} - ({CONFIG} if leaves_config else set())
     ours = {name for name in names if _is_ours(out, name, record)}
     _check_free(out, names - ours)
-    for name, path in {"config": _settings_file.get(), **config.input_files(settings)}.items():
-        read = [path / SUMMARY, path / "policy.npz"] if path and path.is_dir() else [path]
-        if any(p and p.exists() and p.samefile(out / n) for p in read for n in ours):
+    for path in inputs:
+        read = [path / SUMMARY, path / "policy.npz"] if path.is_dir() else [path]
+        if any(p.exists() and p.samefile(out / name) for p in read for name in ours):
             raise InputError(
-                f"The new run in {out} would replace its own input, {path} (`{name}`). "
-                "Choose another --out."
+                f"The new run in {out} would replace its own input, {path}. Choose another --out."
             )
     return Run(out, command, text, record, is_replacing, leaves_config)
 

@@ -1,6 +1,9 @@
 import re
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gazelab import config
 from gazelab.agents.settings import TrainSettings
@@ -35,9 +38,13 @@ def test_dumped_settings_load_back_from_any_folder(tmp_path):
         ("scaling.end_ms = 200", "trial_ms"),
         ("version = 2", "Upgrade gazelab"),
         ("seed = 1,5", "line 1"),
+        ('start_from = "~no-such-user/run"', "home folder"),
+        ('start_from = "a\\u0000b"', "not plain UTF-8"),
+        ("seed = 0x" + "f" * 5000, "seed is too large"),
+        ("a." * 5000 + "b = 1", "not valid TOML"),
         ("#" * 2**20 + "\n", "limit"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_bad_file_gets_one_message_that_names_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=re.escape(message)):
@@ -47,3 +54,16 @@ def test_a_bad_file_gets_one_message_that_names_the_cause(tmp_path, text, messag
 def test_an_unknown_preset_lists_the_known_ones():
     with pytest.raises(InputError, match="duration-10"):
         config.load(TrainSettings, "duration-11")
+
+
+@given(st.binary(min_size=1))
+def test_any_file_name_loads_back_or_is_refused(name):
+    settings = TrainSettings(start_from=Path("/", name.decode(errors="surrogateescape")))
+    try:
+        name.decode().replace("\0", "\udcff").encode()
+    except UnicodeError:
+        with pytest.raises(InputError, match="not plain UTF-8"):
+            config.checked(settings)
+    else:
+        stored = config.parse(config.dumps(config.checked(settings), "train"), "")
+        assert Path(stored["start_from"]) == settings.start_from

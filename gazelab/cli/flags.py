@@ -70,19 +70,26 @@ def parse(
     early.add_argument("--config")
     source = early.parse_known_args(argv)[0].config
     start = config.load(settings_type, source) if source else default or settings_type()
+    # The checks between settings wait until `config.build` has checked each one's range.
+    unchecked: Any = type(
+        settings_type.__name__,
+        (settings_type,),
+        {"__post_init__": lambda self: None, "__doc__": settings_type.__doc__},
+    )
+    field = dataclasses.field(default=unchecked(**vars(start)))
     unprefixed = tyro.conf.arg(name="")
     both: Any = dataclasses.make_dataclass(
         "Arguments",
         [
             ("flags", Annotated[flags_type, unprefixed]),
-            ("settings", Annotated[settings_type, unprefixed], dataclasses.field(default=start)),
+            ("settings", Annotated[unchecked, unprefixed], field),
         ],
     )
     rules = (tyro.conf.DisallowNone, tyro.conf.AvoidSubcommands)
     parsed = tyro.cli(
         both, args=argv, prog=f"gazelab {command}", description=description, config=rules
     )
-    return config.checked(parsed.settings), parsed.flags
+    return config.build(settings_type, config.to_dict(parsed.settings), "Settings"), parsed.flags
 
 
 def announce(summary: dict[str, Any], out: Path) -> None:

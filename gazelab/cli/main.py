@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -35,6 +36,8 @@ USAGE = "\n".join(
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 2 for bad input and 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # It may not be able to show ° or a file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     name, *flags = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if name in ("-h", "--help"):
         print(USAGE)

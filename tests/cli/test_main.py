@@ -27,6 +27,11 @@ def test_the_top_help_imports_nothing_heavy():
         ("trian", "unknown command"),
         ("reproduce both", "saccades or stabilization"),
         ("train --weights.energy nan", "finite"),
+        ("train --scaling.end-ms 1000", "trial_ms"),
+        ("train --scaling.end-range 1e9", "scaling.end_range"),
+        ("reproduce saccades --seeds 100000000000000000000", "seeds"),
+        ("evaluate --targets caf\udce9.csv", "caf\\udce9.csv is not plain UTF-8"),
+        ("train --out caf\udce9", "caf\\udce9 is not plain UTF-8"),
         ("train --resume", "no unfinished training"),
         ("evaluate --policy absent", "absent: No such file"),
         ("evaluate --policy .", "holds no policy.npz"),
@@ -42,3 +47,20 @@ def test_bad_input_gets_status_2_one_message_and_no_files(
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "summary",
+    ["", "[]", '{"version": "x"}', '{"version": Infinity}', '{"version": 1}', "[" * 10**5],
+    ids=range(6),
+)
+def test_record_refuses_a_damaged_summary(summary, tmp_path, capsys):
+    (tmp_path / "summary.json").write_text(summary)
+    assert main(["record", str(tmp_path), "--out", str(tmp_path / "film")]) == 2
+    assert "is damaged" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_run_folder_may_have_a_name_that_is_not_utf_8(tmp_path, capsys):
+    assert main(["evaluate", "--count", "1", "--out", str(tmp_path / "caf\udce9")]) == 0
+    assert "report.html" in capsys.readouterr().out

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gazelab import runs
+from gazelab import files, runs
 from gazelab.cli.main import main
 from gazelab.errors import InputError
 from gazelab.experiments.sweep.plan import plan
-from gazelab.experiments.sweep.results import means
+from gazelab.experiments.sweep.results import means, write
 from gazelab.experiments.sweep.settings import SweepSettings, load_sweep
 
 HEAD = 'experiment = "stabilize"\n[settings]\nretina = "geometric"\nduration = 1\n[grid]\n'
@@ -175,9 +175,40 @@ def test_presets_are_valid(preset, tmp_path):
         ({"grid": {"frequncy": [1]}}, "nearest valid one is 'frequency'"),
         ({"grid": {"frequency": 1}}, "must be a list"),
         ({"grid": {"seed": [1]}}, "seeds = "),
+        ({"seeds": 10**20}, "from 1 to 100,000"),
         ({"seeds": 10**9}, "from 1 to 100,000"),
     ],
 )
 def test_bad_sweeps_are_refused(changes, message, tmp_path):
     with pytest.raises(InputError, match=message):
         plan(SweepSettings(**{"experiment": "stabilize", **changes}), tmp_path)
+
+
+def test_a_run_is_made_again_after_its_motion_file_has_changed(folder):
+    grid = 'controller = ["none"]\nmotion = ["nod.csv"]\nforward = ["x"]\nup = ["z"]\n'
+    (folder / "grid.toml").write_text(HEAD + grid)
+    time_s, slips = np.arange(0, 3, 0.01), []
+    for peak in (10, 30):
+        pitch = peak * np.sin(4 * np.pi * time_s)
+        columns = {"time_s": time_s, "gyro_x_deg_s": 0, "gyro_y_deg_s": pitch, "gyro_z_deg_s": 0}
+        pd.DataFrame(columns).to_csv("nod.csv", index=False)
+        assert main(["sweep", "grid.toml", "--out", "out"]) == 0
+        slips.append(pd.read_csv("out/results.csv").slip_deg_s_mean[0])
+        files.write_text(folder / "out/figures/thesis.pdf", "mine")
+    assert slips[1] == pytest.approx(3 * slips[0], rel=0.05)
+    assert (folder / "out/figures/thesis.pdf").exists()
+
+
+def test_eyes_that_ran_away_are_counted_and_have_no_figures(tmp_path):
+    sweep = SweepSettings("train", seeds=2, grid={"episodes": [100, 200]})
+    planned = plan(sweep, tmp_path)
+    for one, error in zip(planned, (None, None, None, 0.5), strict=True):
+        figures = {"ran_away": error is None, "mean_error_deg": error, "clean_fraction": None}
+        files.write_json(
+            one.job.result / "summary.json", {"version": 1, "command": "train"} | figures
+        )
+    with runs.start(tmp_path, "sweep", sweep) as run:
+        assert "ran away in 3" in write(run, sweep, planned, [None] * 4)
+        table = pd.read_csv(run.path / "results.csv")
+    assert table.ran_away_runs.tolist() == [2, 1]
+    np.testing.assert_array_equal(table.mean_error_deg_mean, [np.nan, 0.5])

@@ -60,6 +60,18 @@ def test_a_stopped_run_resumes_to_the_same_policy(finished, tmp_path, number):
     assert_array_equal(ours, theirs)
 
 
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_a_run_is_not_resumed_with_an_edited_config(finished, tmp_path, is_finished, capsys):
+    out = shutil.copytree(finished, tmp_path / "run")
+    if not is_finished:
+        (out / "summary.json").unlink()
+    text = (out / "config.toml").read_text()
+    (out / "config.toml").write_text(text.replace("duration = 3.0", "duration = 10.0"))
+    assert main(["train", "--resume", "--out", str(out)]) == 2
+    assert "weights.duration = 3.0" in capsys.readouterr().err
+    assert (out / "summary.json").exists() == is_finished
+
+
 def test_an_interrupted_overwrite_keeps_the_old_run_and_resumes(finished, tmp_path, monkeypatch):
     out = tmp_path / "runs" / "mine"
     shutil.copytree(finished, out)

@@ -98,7 +98,12 @@ def _write_results(path: Path, shipped_seed: int, shipped: Figures, plan: traini
     rows = [("shipped", shipped_seed, shipped)]
     rows += [(name, t.settings.seed, t.figures) for name, group in plan.items() for t in group]
     table = [
-        {"training": name, "seed": seed, **{key: figures[key] for key in shipped}}
+        {
+            "training": name,
+            "seed": seed,
+            "ran_away": bool(figures.get("ran_away")),
+            **{key: figures[key] for key in shipped},
+        }
         for name, seed, figures in rows
     ]
     files.write_table(path, table)

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from gazelab.config import Count, Seed
+from gazelab.config import Count, Seed, SeedCount
 
 
 @dataclasses.dataclass(frozen=True)
@@ -13,7 +13,8 @@ class SaccadeReproductionSettings:
     """Use the shipped policy, and skip what needs training."""
     seed: Seed = 0
     """The first seed."""
-    seeds: Count = 3
+    seeds: SeedCount = 3
+    """How many seeds each training is repeated with."""
     episodes: Count = 100_000
     """For the default eye."""
     variant_episodes: Count = 25_000

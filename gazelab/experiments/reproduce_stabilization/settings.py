@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gazelab.config import Count, Seed
+from gazelab.config import Seed, SeedCount
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class ReproduceSettings:
     """One seed, two frequencies a rig, 30 s of offline learning, and the geometric retina."""
     seed: Seed = 0
     """The first seed."""
-    seeds: Count = 5
+    seeds: SeedCount = 5
     """How many seeds each figure is the mean of."""
     retina: Literal["rendered", "geometric"] = "rendered"
     """geometric is several times faster, and needs no OpenGL."""

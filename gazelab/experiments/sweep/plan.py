@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,15 +42,6 @@ class GridRun:
         return self.job.result.name if self.job else ""
 
 
-def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The entries of nested tables, by dotted name."""
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
 def label(value: Any) -> Any:
     """A setting's value as one cell of a table."""
     if isinstance(value, Mapping):
@@ -63,7 +54,7 @@ def label(value: Any) -> Any:
 def _nested(point: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
     """Nested tables from dotted names; `point` overrides `shared`."""
     table: dict[str, Any] = {}
-    for name, value in [*flattened(shared), *flattened(point)]:
+    for name, value in [*config.flattened(shared), *config.flattened(point)]:
         *parents, key = name.split(".")
         inner = functools.reduce(lambda t, parent: t.setdefault(parent, {}), parents, table)
         if not isinstance(inner, dict):
@@ -74,7 +65,7 @@ def _nested(point: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, An
 
 def _axes(sweep: SweepSettings) -> dict[str, list[Any]]:
     axes = {}
-    for name, values in flattened(sweep.grid):
+    for name, values in config.flattened(sweep.grid):
         if not isinstance(values, list) or not values:
             raise InputError(
                 f"The grid's {name} must be a list of values, such as [1, 2], not {values!r}. "
@@ -83,7 +74,9 @@ def _axes(sweep: SweepSettings) -> dict[str, list[Any]]:
         axes[name] = list({repr(value): value for value in values}.values())
     if "seed" in axes or "seed" in sweep.settings:
         raise InputError("Give a sweep's seeds at the top of its file, as seeds = [0, 1, 2].")
-    count = math.prod(map(len, axes.values())) * len(sweep.seed_list)
+    count = math.prod(map(len, axes.values())) * (
+        sweep.seeds if isinstance(sweep.seeds, int) else len(sweep.seed_list)
+    )
     if not 0 < count <= MAX_RUNS:
         raise InputError(f"The sweep has {count:,} runs, and must have from 1 to {MAX_RUNS:,}.")
     return axes

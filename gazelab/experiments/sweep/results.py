@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from gazelab import files, runs
-from gazelab.experiments.sweep.plan import GridRun, flattened, label
+from gazelab import config, files, runs
+from gazelab.experiments.sweep.plan import GridRun, label
 from gazelab.experiments.sweep.settings import SweepSettings
 from gazelab.reporting import style
 from gazelab.reporting.page import Section, write_report
@@ -28,9 +28,12 @@ def _column(name: str) -> str:
 
 
 def _figures(summary: Mapping[str, Any]) -> dict[str, float]:
-    """Every number in a run's summary."""
-    numbers = {k: v for k, v in flattened(summary) if isinstance(v, int | float) and k != "version"}
-    return {_column(name): float(value) for name, value in numbers.items()}
+    """Every number in a run's summary. One that does not exist is NaN, and true is 1."""
+    return {
+        _column(name): np.nan if value is None else float(value)
+        for name, value in config.flattened(summary)
+        if isinstance(value, int | float | None) and name != "version"
+    }
 
 
 def means(keys: pd.DataFrame, figures: pd.DataFrame, finished: pd.Series) -> pd.DataFrame:
@@ -45,6 +48,7 @@ def means(keys: pd.DataFrame, figures: pd.DataFrame, finished: pd.Series) -> pd.
     columns = {
         "finished_runs": finished.groupby(point).sum(),
         "failed_runs": (~finished).groupby(point).sum(),
+        **({"ran_away_runs": by_point["ran_away"].sum()} if "ran_away" in figures else {}),
         **{f"{name}_{part}": parts[part][name] for name in figures for part in parts},
     }
     return pd.concat([keys.groupby(point).first(), pd.DataFrame(columns)], axis=1)
@@ -105,6 +109,8 @@ def write(
     files.write_table(run.path / "results.csv", table)
 
     verdict = f"{finished.sum()} of {len(planned)} runs finished, at {len(table)} grid points."
+    if "ran_away" in figures and (lost := int(figures["ran_away"].sum())):
+        verdict += f" The eye ran away in {lost} of them, which have no figures for the means."
     wanted = [_column(name) for name in sweep.plot or MAIN_FIGURES[str(sweep.experiment)]]
     plotted = [name for name in wanted if name in figures]
     if finished.any() and (unknown := [name for name in wanted if name not in plotted]):

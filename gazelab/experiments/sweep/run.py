@@ -34,9 +34,12 @@ def run(
     settings = config.checked(settings)
     planned = plan(settings, out)
     overwrite = overwrite or _extends_earlier_sweep(out, planned)
+    inputs = {
+        path for one in planned if one.job for path in config.input_files(one.job.settings).values()
+    }
     with (
         jobs.Workers(workers, scheduler) as pool,
-        runs.start(out, "sweep", settings, overwrite=overwrite) as sweep,
+        runs.start(out, "sweep", settings, overwrite=overwrite, reads=inputs) as sweep,
     ):
         skipped = sum(one.job.is_done for one in planned if one.job)
         failures = _run_all(pool, planned)
@@ -56,7 +59,8 @@ def _extends_earlier_sweep(out: Path, planned: Sequence[GridRun]) -> bool:
 
     settings = [one.job.settings for one in planned if one.job]
     included = set(map(identity, settings))
-    for name in set(runs.read_summary(out).get("finished_runs", ())) - {r.name for r in planned}:
+    finished = set(map(str, runs.read_summary(out, finished_runs=list)["finished_runs"]))
+    for name in finished - {one.name for one in planned}:
         try:
             earlier = identity(config.load(type(settings[0]), out / "runs" / name / runs.CONFIG))
         except InputError:

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from gazelab import config, files, runs
 from gazelab.agents import checkpoint
+from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.trainer import Trainer
 from gazelab.errors import InputError
@@ -40,17 +41,19 @@ def run(
     settings = config.checked(settings)
     if resume and overwrite:
         raise InputError("--resume keeps the run and --overwrite discards it. Choose one.")
+    config.check_text("TensorBoard cannot log there: the folder", str(out))
     latest = runs.latest_training(out)
     is_resumed = resume and runs.command_of(latest) == "train"
-    if is_resumed:
-        _check_same(settings, config.load(TrainSettings, latest / runs.CONFIG), out)
-        if runs.is_finished(latest):
-            return runs.read_summary(out)
+    if is_resumed and runs.is_finished(latest):
+        _check_same(settings, load_policy(out).settings, out)
+        return runs.read_summary(out, verdict=str)
     progress: checkpoint.Progress = []
     if is_resumed and (latest / runs.CHECKPOINT).exists():
         trainer, progress = checkpoint.load(latest / runs.CHECKPOINT, cores)
     else:
         trainer = Trainer(settings, cores)
+    if is_resumed:
+        _check_same(settings, trainer.settings, out)
     with runs.start(out, "train", settings, overwrite=overwrite, resume=resume) as folder:
         folder.keep_progress()
         _train(trainer, progress, folder)
@@ -98,12 +101,20 @@ def _train(trainer: Trainer, progress: checkpoint.Progress, folder: runs.Run) ->
         keep()
 
 
-def _check_same(settings: TrainSettings, started_with: TrainSettings, out: Path) -> None:
-    stored, asked = config.to_dict(started_with), config.to_dict(settings)
-    if changed := sorted(k for k in stored.keys() | asked.keys() if stored.get(k) != asked.get(k)):
+def _check_same(asked: TrainSettings, trained: TrainSettings, out: Path) -> None:
+    """Refuse to resume unless the call, config.toml and the training so far all agree."""
+    path = runs.latest_training(out) / runs.CONFIG
+    stored = config.load(TrainSettings, path)
+    remedy = f"For new settings, finish this run, then use --start-from {out} and another --out."
+    if changed := config.differences(asked, stored):
         raise InputError(
             f"{out} was started with another {', '.join(changed)}, and --resume needs the same. "
-            f"To train on with new settings, use --start-from {out} and another --out."
+            f"{remedy}"
+        )
+    if changed := config.differences(trained, stored):
+        values = ", ".join(f"{name} = {then!r}" for name, (then, _) in changed.items())
+        raise InputError(
+            f"{path} has been edited, and --resume needs it as it was: {values}. {remedy}"
         )
 
 
