@@ -16,11 +16,12 @@ import mujoco
 import numpy as np
 
 from gazelab import gl
-from gazelab.envs.head.retina import without_robot
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.stabilize import measure
 from gazelab.experiments.stabilize.film import film_run
 from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.gl.offscreen import only_groups
+from gazelab.models.rig_scenes import ROOM_GROUPS
 from gazelab.reporting.settings import FilmSettings
 
 
@@ -45,7 +46,11 @@ def time_bare_loop(trial: Trial) -> float:
     """The same steps and frames in stock MuJoCo, without shadows, smoothing or the robot."""
     model, frames = trial.model, round(60 * trial.time)
     model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
-    data, image, options = mujoco.MjData(model), np.empty((240, 320, 3), np.uint8), without_robot()
+    data, image, options = (
+        mujoco.MjData(model),
+        np.empty((240, 320, 3), np.uint8),
+        only_groups(ROOM_GROUPS),
+    )
     with gl.renderer(model, 320, 240) as renderer:
         renderer.scene.flags[:] = False
         renderer.scene.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = True

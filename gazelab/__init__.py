@@ -1,13 +1,61 @@
 """How eyes move and hold still: learned saccades and gaze stabilization in MuJoCo.
 
-Importing the package picks a GL backend for MuJoCo and offers the `gazelab/...` ids to Gymnasium.
+Each name in `__all__` is imported when it is first used, so a robot that takes only a controller
+loads neither MuJoCo nor torch. Importing the package offers the `gazelab/...` ids to Gymnasium.
 """
 
+import importlib
+import sys
 from types import ModuleType
+from typing import Any
 
 import wrapt
 
-from gazelab import gl
+_NAMES = {
+    "errors": ("InputError",),
+    "stabilization.factory": ("make_controller",),
+    "stabilization.controller": ("Controller",),
+    "stabilization.settings": ("ControllerSettings",),
+    "stabilization.command": ("Command",),
+    "stabilization.readings": ("Readings", "Stamped"),
+    "stabilization.head": ("Head", "icub_head", "load_head"),
+    "stabilization.vision": ("Ball", "Percept", "Vision"),
+    "stabilization.tracker": ("locate_target",),
+    "stabilization.lwpr": ("Lwpr", "LwprSettings"),
+    "stimuli.stimulus": ("Phase", "Stimulus"),
+    "stimuli.body_motion": ("BasePose",),
+    "envs.head.settings": ("TrialSettings",),
+    "envs.head.trial": ("Trial",),
+    "envs.head.trace": ("run_trial",),
+    "envs.head.mount": ("Mount", "MountSpec"),
+    "envs.head.tendon_head": ("tendon_head",),
+    "analysis.slip": ("score",),
+    "models.eye.settings": ("EyeSettings",),
+    "models.eye.plant": ("EyePlant",),
+    "envs.saccade.settings": ("SaccadeSettings",),
+    "envs.saccade.goals": ("chained_targets",),
+    "envs.saccade.trial": ("joined", "visit"),
+    "agents.policy": ("Policy", "load_policy"),
+    "agents.settings": ("TrainSettings",),
+    "experiments.evaluate.settings": ("EvaluateSettings",),
+    "experiments.stabilize.settings": ("StabilizeSettings",),
+    "recordings.gaze": ("read_gaze",),
+    "recordings.motion": ("read_motion",),
+    "recordings.targets": ("read_targets",),
+}
+_MODULE_OF = {name: f"{__name__}.{module}" for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
 
 _GYMNASIUM_IDS = {
     "gazelab/Saccade-v0": "gazelab.envs.saccade.task:make_gym",
@@ -23,4 +71,11 @@ def _register(gymnasium: ModuleType) -> None:
         gymnasium.register(name, entry_point)
 
 
-gl.choose_backend()
+def _choose_dm_controls_backend(dm_control: ModuleType) -> None:
+    from gazelab import gl
+
+    gl.export_backend()
+
+
+if "dm_control" not in sys.modules:  # Otherwise it has made its own choice.
+    wrapt.register_post_import_hook(_choose_dm_controls_backend, "dm_control")

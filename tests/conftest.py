@@ -2,7 +2,7 @@ import os
 
 import hypothesis
 
-import gazelab  # noqa: F401  (picks the GL backend before any test imports MuJoCo)
+import gazelab  # noqa: F401  (It registers the Gymnasium ids, and picks dm_control's backend.)
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the suite runs one process a core
 

@@ -48,6 +48,7 @@ subprocess.run = mock.Mock()
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_python_blocks_run(page, tmp_path):
     shutil.copy(ROOT / "examples" / "pan_tilt.toml", tmp_path / "my_head.toml")
+    shutil.copy(ROOT / "examples" / "own_robot.xml", tmp_path)
     program = tmp_path / "page.py"
     blocks = BLOCK.findall(page.read_text("utf-8"))
     program.write_text("\n".join([SUPPLIED.get(page.name, ""), *blocks]), "utf-8")

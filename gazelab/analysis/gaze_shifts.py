@@ -17,6 +17,20 @@ _COLUMNS = (
 )
 
 
+class Settling:
+    """Marks the ticks within `SETTLING_TIME` of a jump, in a trace that may come in blocks."""
+
+    def __init__(self) -> None:
+        self._last_tick, self._last_jump = np.zeros((0, 5)), -np.inf
+
+    def __call__(self, trace: Trace) -> np.ndarray:
+        """1 at those ticks, and 0 at the others."""
+        ticks = np.vstack([self._last_tick, np.column_stack([trace[n] for n in _COLUMNS[:5]])])
+        jumps, time = np.r_[self._last_jump, ticks[_ticks_before_jumps(ticks), 0]], trace["time_s"]
+        self._last_tick, self._last_jump = ticks[-1:], jumps[-1]
+        return (time - jumps[np.searchsorted(jumps, time) - 1] < SETTLING_TIME + 1e-9).astype(float)
+
+
 class GazeShifts:
     """A row for each jump in a trace, which may come in blocks."""
 
@@ -29,9 +43,7 @@ class GazeShifts:
         ticks = np.vstack(
             [self._open, np.column_stack([*map(trace.__getitem__, _COLUMNS), saccades])]
         )
-        u, v, y, z = np.diff(ticks[:, 1:5], axis=0).T
-        has_jumped = (np.hypot(u, v) > LEAST_JUMP_DEG) & (np.hypot(y, z) > LEAST_JUMP_M)
-        before_jumps = np.flatnonzero(has_jumped)
+        before_jumps = _ticks_before_jumps(ticks)
         for before, last in pairwise(before_jumps):
             self._rows += _measured(ticks[before : last + 1])
         self._open = ticks[before_jumps[-1] if len(before_jumps) else -1 :]
@@ -59,6 +71,11 @@ def summarize(rows: list[dict[str, float]]) -> dict[str, float]:
         "mean_saccades": float(table["saccades"].mean()),
         **slips,
     }
+
+
+def _ticks_before_jumps(ticks: np.ndarray) -> np.ndarray:
+    u, v, y, z = np.diff(ticks[:, 1:5], axis=0).T
+    return np.flatnonzero((np.hypot(u, v) > LEAST_JUMP_DEG) & (np.hypot(y, z) > LEAST_JUMP_M))
 
 
 def _measured(ticks: np.ndarray) -> list[dict[str, float]]:

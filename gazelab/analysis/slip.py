@@ -1,8 +1,12 @@
 """Retinal slip, and the other root mean squares that score a stabilization trial."""
 
+import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+
+from gazelab.errors import InputError
 
 SCORED_TIME = 5.0
 """A periodic trial is scored over this many seconds at its end."""
@@ -31,12 +35,24 @@ FIGURES: dict[str, tuple[str, ...]] = {
 """Each figure is the RMS of the length of the vector that these columns of a trace make."""
 
 
+def image_velocity(before: np.ndarray, after: np.ndarray, interval: Any) -> np.ndarray:
+    """The slip, in rad/s, of a direction (u, v) that changes over an interval (s). (..., 2)."""
+    return ((after - before + math.pi) % math.tau - math.pi) / interval
+
+
 def squares(trace: Trace) -> dict[str, np.ndarray]:
-    """Each figure's square at each tick. Those from pixels are NaN while the target is lost."""
+    """Each figure's square at each tick. Those from pixels are NaN while the target is lost.
+
+    A jump of the target is not slip, nor is the saccade after it, so slip is NaN there too.
+    """
     squared = {
         name: np.sum([trace[column] ** 2 for column in columns], axis=0)
         for name, columns in FIGURES.items()
     }
+    if "after_jump" in trace:
+        for name in squared:
+            if "slip" in name:
+                squared[name] = np.where(trace["after_jump"] > 0, np.nan, squared[name])
     squared["tracking_error_deg"] = np.sum(
         [(trace[f"{axis}_deg"] - trace[f"frame_true_{axis}_deg"]) ** 2 for axis in "uv"], axis=0
     )
@@ -44,10 +60,23 @@ def squares(trace: Trace) -> dict[str, np.ndarray]:
 
 
 def score(trace: Trace, start: float = 0.0, end: float = np.inf) -> dict[str, float]:
-    """Every figure over the ticks with start < time <= end (s). A negative start counts back."""
+    """The root mean squares of a stretch of a trial.
+
+    Args:
+        trace: The columns of trace.csv by name, as `run_trial` returns them.
+        start, end: The ticks with start < time <= end count, in s. A negative start counts back
+            from the trace's end.
+
+    Returns:
+        The figures of summary.json, such as `slip_deg_s`, each with its unit in its name.
+    """
     time = trace["time_s"]
     start = max(time[-1] + start, 0) if start < 0 else start
     inside = (time > start + 1e-9) & (time <= end + 1e-9)
+    if not inside.any():
+        raise InputError(
+            f"The trace ends at {time[-1]:g} s, with no tick from {start:g} to {end:g} s."
+        )
     return SecondBySecond({name: column[inside] for name, column in trace.items()}).overall()
 
 

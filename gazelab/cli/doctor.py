@@ -1,7 +1,6 @@
 """`gazelab doctor`."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from importlib.util import find_spec
 
@@ -18,7 +17,7 @@ def main(argv: Sequence[str]) -> None:
     for extra, (module, use) in EXTRAS.items():
         advice = f'missing. For {use}, run in the checkout: pip install ".[{extra}]"'
         rows[module] = "installed" if find_spec(module) else advice
-    rows["GL backend"] = os.environ.get("MUJOCO_GL", "MuJoCo's default")
+    rows["GL backend"] = gl.backend()
     for name, value in rows.items():
         print(f"{name:<12} {value}")
     print(f"{'GL renderer':<12} {gl.check()}")

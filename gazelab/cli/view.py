@@ -56,6 +56,10 @@ def main(argv: Sequence[str]) -> None:
     else:
         kind = _without_flags(StabilizeSettings, "rig", "duration", "save", "video", "film")
     settings, given = flags.parse(f"view {name}", DESCRIPTION, rest, kind, ViewFlags)
+    if name != "eye":
+        settings = dataclasses.replace(settings, rig=name, duration=None)
+        if given.config is None:  # A file may be that of a run on another rig, or of a film.
+            settings.check_effect()
     if given.port and not given.web:
         raise InputError("--port is for the web viewer. Add --web.")
     if not 0 <= given.port < 2**16:
@@ -86,4 +90,4 @@ def _scene(name: str, settings: Any) -> "Scene":
         return EyeScene(settings)
     from gazelab.viewer.head import HeadScene
 
-    return HeadScene(dataclasses.replace(settings, rig=name, duration=None))
+    return HeadScene(settings)

@@ -1,33 +1,52 @@
 """Any of gazelab's dm_control environments as a Gymnasium environment."""
 
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import Any, Protocol
 
 import gymnasium
 import mujoco
 import numpy as np
 from dm_control.rl import control
 
-from gazelab import gl
 from gazelab.errors import InputError
+from gazelab.gl.offscreen import Offscreen
+
+
+class GymTask(Protocol):
+    """What the adapter needs of a task, beyond dm_control's own methods."""
+
+    def reseed(self, seed: int) -> None:
+        """Make all the episodes from the next one on follow from this seed."""
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        """Change the next episode, or raise an InputError that names the valid options."""
+
+    def info(self) -> dict[str, Any]:
+        """Figures of the last step."""
 
 
 class GymAdapter(gymnasium.Env):
     """Observations are the task's, flattened in the order of its spec, as float32.
 
-    The task draws all its randomness from `task.random`, which `reset(seed=...)` reseeds. It may
-    define `forget()`, called on such a reset, and `info()`, whose result `step` returns.
+    A deep copy or a pickle holds the whole state, and goes on exactly as the original would.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 30}  # type: ignore[misc]
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
 
     def __init__(
-        self, environment: control.Environment, camera: str, render_mode: str | None = None
+        self,
+        environment: control.Environment,
+        camera: str,
+        render_mode: str | None = None,
+        frame_rate: int = 30,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode must be None or 'rgb_array', not {render_mode!r}.")
         self.environment, self.render_mode = environment, render_mode
+        self.metadata = {**self.metadata, "render_fps": frame_rate}
+        self._task: GymTask = environment.task
         self._camera = camera
-        self._renderer: mujoco.Renderer | None = None
+        self._view: Offscreen | None = None
         action = environment.action_spec()
         low, high = (np.broadcast_to(x, action.shape) for x in (action.minimum, action.maximum))
         self.action_space = gymnasium.spaces.Box(np.float32(low), np.float32(high))
@@ -39,34 +58,33 @@ class GymAdapter(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
-        task = self.environment.task
         if seed is not None:
-            task.random.seed(seed % 2**32)
-            getattr(task, "forget", lambda: None)()
+            self._task.reseed(seed % 2**32)
+        if options:
+            self._task.set_options(options)
         return _flat(self.environment.reset().observation), {}
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         step = self.environment.step(np.asarray(action, dtype=float))
         terminated = step.last() and step.discount == 0
         truncated = step.last() and not terminated
-        info: dict[str, Any] = getattr(self.environment.task, "info", dict)()
+        info = self._task.info()
         return _flat(step.observation), float(step.reward or 0), terminated, truncated, info
 
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        physics = self.environment.physics
-        if self._renderer is None:
-            self._renderer = gl.renderer(physics.model.ptr, 640, 480)
-        self._renderer.update_scene(physics.data.ptr, self._camera)
-        return self._renderer.render()
+        if self._view is None:
+            data = self.environment.physics.data.ptr
+            camera = mujoco.mj_name2id(data.model, mujoco.mjtObj.mjOBJ_CAMERA, self._camera)
+            self._view = Offscreen(data, camera, 640, 480)
+        return self._view.render().copy()
 
     def close(self) -> None:
-        if self._renderer is not None:
-            self._renderer.close()
-            self._renderer = None
+        if self._view is not None:
+            self._view.close()
         self.environment.close()
 
 
 def _flat(observation: dict[str, np.ndarray]) -> np.ndarray:
-    return np.concatenate([np.ravel(part) for part in observation.values()], dtype=np.float32)
+    return np.concatenate(tuple(observation.values()), axis=None, dtype=np.float32)

@@ -2,8 +2,7 @@
 
 import mujoco
 
-from gazelab.models.eye import build
-from gazelab.models.eye.settings import EyeSettings
+from gazelab.models.eye.plant import EyePlant
 from gazelab.models.rig_scenes import DECORATION_GROUP, load_part
 
 SIDES = ("left", "right")
@@ -12,7 +11,7 @@ CLOSE_UP = "tendons"
 """A camera that rides on the head and shows both eyes."""
 
 
-def head_spec() -> mujoco.MjSpec:
+def head_spec(plant: EyePlant) -> mujoco.MjSpec:
     """The head. Each globe is centred where the iCub's camera is, and carries a like one."""
     head = load_part("icub_head/head.xml")
     centres = {side: head.body("eyes").pos + head.body(f"{side}_eye").pos for side in SIDES}
@@ -22,7 +21,7 @@ def head_spec() -> mujoco.MjSpec:
         head.delete(element)
     _open_skull(head)
     for side in SIDES:
-        eye = build.eye_spec(EyeSettings(), build.PART)
+        eye = plant.part_spec()
         for geom in eye.geoms:
             geom.group = DECORATION_GROUP
         if side == "left":

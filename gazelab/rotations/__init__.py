@@ -43,6 +43,13 @@ def gaze_angles(quat: np.ndarray) -> np.ndarray:
     return np.stack(formulas.angles(*formulas.x_axis(*_components(quat))), axis=-1)
 
 
+def euler_angles(quat: np.ndarray) -> np.ndarray:
+    """Roll, pitch and yaw of the orientation Rz(yaw) Ry(pitch) Rx(roll). (..., 4) -> (..., 3)."""
+    w, x, y, z = _components(quat)
+    y_z, z_z = formulas.x_axis(w, y, z, x)[1], formulas.x_axis(w, z, x, y)[0]
+    return np.stack(formulas.euler(*formulas.x_axis(w, x, y, z), y_z, z_z), axis=-1)
+
+
 def from_rotation_vector(vector: ArrayLike) -> np.ndarray:
     """The quaternion of a turn about a vector by its length. (..., 3) -> (..., 4)."""
     return np.stack(formulas.exponential(*_components(np.asarray(vector, float))), axis=-1)

@@ -13,6 +13,7 @@ exponential = register_jitable(formulas.exponential)
 _x_axis = register_jitable(formulas.x_axis)
 _direction = register_jitable(formulas.direction)
 _angles = register_jitable(formulas.angles)
+_euler = register_jitable(formulas.euler)
 
 
 @register_jitable
@@ -62,10 +63,8 @@ def direction(frame: Array, azimuth: float, elevation: float) -> Array:
 @kernel
 def euler_angles(rotation: Array) -> Array:
     """Roll, pitch and yaw of the matrix Rz(yaw) Ry(pitch) Rx(roll). (3, 3) -> (3,)."""
-    azimuth, elevation = _angles(rotation[0, 0], rotation[1, 0], rotation[2, 0])
-    angles = np.empty(3)
-    angles[0] = math.atan2(rotation[2, 1], rotation[2, 2])
-    angles[1], angles[2] = -elevation, -azimuth
+    m, angles = rotation, np.empty(3)
+    angles[0], angles[1], angles[2] = _euler(m[0, 0], m[1, 0], m[2, 0], m[2, 1], m[2, 2])
     return angles
 
 

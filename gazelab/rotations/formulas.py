@@ -43,3 +43,12 @@ def direction(azimuth: Any, elevation: Any) -> Three:
 def angles(x: Any, y: Any, z: Any) -> tuple[Any, Any]:
     """The azimuth and the elevation of a vector of any length."""
     return np.arctan2(-y, x), np.arctan2(z, np.hypot(x, y))
+
+
+def euler(x_x: Any, x_y: Any, x_z: Any, y_z: Any, z_z: Any) -> Three:
+    """Roll, pitch and yaw of Rz(yaw) Ry(pitch) Rx(roll).
+
+    It takes the rotated x axis, and then the z components of the rotated y and z axes.
+    """
+    azimuth, elevation = angles(x_x, x_y, x_z)
+    return np.arctan2(y_z, z_z), -elevation, -azimuth

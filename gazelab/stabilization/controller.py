@@ -32,8 +32,10 @@ class Controller:
             Purkinje) as an angular velocity about the head's x, y and z; rad/s, shape (3, 3, 3).
         lesion: Whether the internal models are silenced. It may be set between ticks.
         frozen: Whether `freeze` has been called.
+        idle_settings: The settings that this class ignores, which the commands therefore refuse.
     """
 
+    idle_settings: frozenset[str] = frozenset()
     _trigger: "SaccadeTrigger | None" = None
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
@@ -98,6 +100,8 @@ class Controller:
 
 class HoldStill(Controller):
     """The controller `none`: it holds every joint, and makes no saccades."""
+
+    idle_settings = frozenset({"reflexes", "lesion", "eligibility_trace", "gains", "freeze"})
 
     def decide(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Command:
         return Command(self(readings, goal, learn))

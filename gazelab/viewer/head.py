@@ -8,14 +8,15 @@ from functools import partial
 
 import numpy as np
 
-from gazelab.envs.head.trace import camera_direction, wrapped
+from gazelab.analysis.slip import CLEAR_VISION_DEG_S, image_velocity
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.stabilize.measure import prepare_controller
 from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.stabilization.command import Command
+from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.settings import REFLEXES, Reflex
 from gazelab.viewer.scene import Action, Key, Overlay, Plot, Viewpoint
 
-CLEAR_VISION_DEG_S = 4.0
 PLOTTED_S = 5.0
 FREQUENCY_STEP, MAX_FREQUENCY = 0.25, 5.0  # Hz
 MAX_PUSH = np.array([60.0] * 3 + [6.0] * 3)  # N and N m: about twice what the neck can hold.
@@ -42,15 +43,16 @@ class HeadScene:
         head, target = self.data.body("head").xipos, self.data.body("target").xpos
         self.viewpoint = Viewpoint(target + np.array([0.75, 0.38, 0.25]), head - _BELOW_HEAD, 34.0)
         self._learn = not controller.frozen
-        self._owed = 0.0
+        self._time_behind_s = 0.0
         self._slip: deque[float] = deque(maxlen=round(PLOTTED_S / trial.tick))
+        self._is_periodic = trial.world.steady_frequency is not None
         self._ticks = self._run()
         self.actions = [
             Action(key, name.upper(), partial(self._switch, name), partial(self._state, name))
             for key, name in zip(_REFLEX_KEYS, REFLEXES, strict=True)
         ]
         self.actions.append(Action("9", "learning", self._switch_learning, self._learning_state))
-        if trial.settings.is_periodic:
+        if self._is_periodic:
             self.actions += [
                 Action("F8", "slower", partial(self._change_frequency, -FREQUENCY_STEP)),
                 Action("F9", "faster", partial(self._change_frequency, FREQUENCY_STEP)),
@@ -58,10 +60,10 @@ class HeadScene:
         self.actions.append(Action("F10", "forget", self._forget))
 
     def advance(self, seconds: float) -> None:
-        self._owed += seconds
-        while self._owed >= 0:
+        self._time_behind_s += seconds
+        while self._time_behind_s >= 0:
             next(self._ticks)
-            self._owed -= self.trial.tick
+            self._time_behind_s -= self.trial.tick
 
     def drag_target(self, position: np.ndarray) -> None:
         self.trial.move_target(position)
@@ -76,11 +78,11 @@ class HeadScene:
             "time": f"{self.trial.time:.1f} s",
             "slip, last second": f"{np.sqrt(np.mean(last_second**2)):.1f} deg/s RMS",
         }
-        if self.trial.settings.has_frequency:
+        if self.trial.world.motion.is_cyclic:
             readouts["frequency"] = f"{self.trial.frequency:.2f} Hz"
         time = self.trial.tick * np.arange(1 - len(slip), 1)
         lines = {"slip": slip, "4 deg/s": np.full(len(slip), CLEAR_VISION_DEG_S)}
-        usual = 80 if self.trial.settings.target_motion == "jumping" else 98  # Leave out saccades.
+        usual = 80 if self.trial.world.jumps else 98  # Leave out saccades.
         y_max = 8 * 2 ** max(0, math.ceil(math.log2(np.percentile(slip, usual) / 8 + 1e-9)))
         plot = Plot("Retinal slip (deg/s)", "time (s)", (-PLOTTED_S, 0), y_max, time, lines)
         return Overlay(readouts, [plot], self._inset())
@@ -90,27 +92,30 @@ class HeadScene:
 
     def _run(self) -> Iterator[None]:
         trial = self.trial
-        position = trial.data.sensor("target_in_camera").data
         while True:
-            if trial.settings.is_periodic:
+            if self._is_periodic:
                 trial.duration = math.inf
             before = None
-            # The controller is looked up at each tick, since a key may have replaced it.
-            for _ in trial.run(lambda now, goal, _: self.controller(now, goal, self._learn)):
-                direction = np.degrees(camera_direction(position))
+            for _ in trial.run(self._decide):
+                direction = trial.target_direction()
                 if before is not None:
-                    self._slip.append(math.hypot(*wrapped(direction - before)) / trial.tick)
+                    slip = image_velocity(before, direction, trial.tick)
+                    self._slip.append(math.degrees(math.hypot(*slip)))
                 before = direction
                 yield
             trial.reset()
             self.controller.reset()
 
+    def _decide(self, readings: Readings, goal: Direction | None, learn: bool) -> Command:
+        """Ask the present controller, which a key may have replaced."""
+        return self.controller.decide(readings, goal, self._learn)
+
     def _inset(self) -> np.ndarray:
         """The camera's frame, or a blank one without rendering, with a cross on the centroid."""
-        camera, frame = self.trial.head.camera, self.trial.retina.image
+        camera, frame = self.trial.head.camera, self.trial.mount.image
         shape = (camera.height_px, camera.width_px, 3)
         image = np.full(shape, 200, np.uint8) if frame is None else frame.copy()
-        if (direction := self.trial.frame.direction) is not None:
+        if (direction := self.trial.mount.frame.direction) is not None:
             u, v = direction
             x = int(camera.width_px / 2 + camera.focal_length_px * math.tan(u))
             y = int(camera.height_px / 2 - camera.focal_length_px * math.tan(v) / math.cos(u))

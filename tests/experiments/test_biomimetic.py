@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import gazelab
 from gazelab.cli.main import main
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.stabilize import measure
@@ -61,9 +62,9 @@ def test_the_neck_follows_a_saccade_while_the_gaze_holds(controller):
             if abs(trial.time - 1) < 1e-6:
                 trial.move_target(trial.data.body("target").xpos + np.array([0, 0.45, 0]))
             if trial.time > 1.3:
-                errors.append(np.degrees(np.hypot(*trial.frame.direction)))
+                errors.append(np.degrees(np.hypot(*trial.mount.frame.direction)))
         assert max(errors) < 1.5
-        assert trial.drive.saccades <= 2
+        assert trial.mount.drive.saccades <= 2
         assert np.degrees(trial.data.joint("neck_yaw").qpos[0]) > 13  # Of 19°.
 
 
@@ -78,7 +79,7 @@ def test_the_viewer_makes_saccades_to_a_dragged_target_also_after_forgetting():
         scene.advance(0.5)
         scene.drag_target(scene.data.body("target").xpos + np.array([0, -0.3, 0.1]))
         scene.advance(0.3)
-        assert np.degrees(np.hypot(*scene.trial.frame.direction)) < 1.5
+        assert np.degrees(np.hypot(*scene.trial.mount.frame.direction)) < 1.5
         assert len(np.unique(scene.model.tendon_rgba, axis=0)) > 1
 
 
@@ -105,3 +106,29 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, capsys, comma
     assert main([*command.split(), "--out", str(tmp_path / "run")]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
+
+
+def test_python_and_the_command_make_the_same_saccades():
+    trial = {**HEAD, "target_motion": "jumping", "duration": 4.0}
+    settings = gazelab.TrialSettings(**trial)
+    with Trial(settings) as running:
+        trace = gazelab.run_trial(settings, gazelab.make_controller("predictive", running.head))
+    by_command = measured(**trial)[0]
+    assert trace["saccade_count"][-1] >= 3
+    np.testing.assert_array_equal(trace["true_u_deg"], by_command.ending["true_u_deg"])
+    assert by_command.figures["slip_deg_s"] < 4  # It is over 100 °/s with the jumps counted.
+    assert by_command.figures["slip_deg_s"] == pytest.approx(
+        by_command.figures["gaze_shifts"]["slip_deg_s"]
+    )
+
+
+def test_a_palsy_that_the_head_does_not_know_of_weakens_the_vor_towards_that_side():
+    def reach(**plant):
+        eye = gazelab.EyePlant(gazelab.EyeSettings(**plant))
+        head = gazelab.tendon_head("modern", gazelab.load_policy(), plant=eye)
+        settings = gazelab.TrialSettings(frequency=0, duration=0.5, retina="geometric")
+        trace = gazelab.run_trial(settings, lambda *_: [0, 0, 0, 0, 0, 0, 0, 0.5, 0], head=head)
+        return -2 * np.arcsin(trace["right_globe_quat_z"][-1])
+
+    assert reach() == pytest.approx(0.5 * (0.5 - 0.012), abs=0.005)
+    assert reach(weaken={"LR": 0.8}) < 0.3 * reach()

@@ -77,6 +77,15 @@ def test_a_users_controller_is_scored(tmp_path, monkeypatch):
         ("--head robot.toml", "robot.toml"),
         ("--rate 100", "--motion"),
         ("--rig walk --schedule random", "--schedule"),
+        ("--rig walk --frequency 5", "--frequency would do nothing"),
+        ("--schedule random --frequency 5", "--frequency would do nothing"),
+        ("--walk.steps 3", "--walk.steps would do nothing"),
+        ("--faults.passing frozen-imu --faults.start-s 20", "the trial ends at 14 s"),
+        ("--faults.passing frozen-imu --rig walk --walk.steps 3", "the trial ends at"),
+        ("--faults.start-s 2", "--faults.passing names no fault"),
+        ("--controller none --gains bogus 1", "--gains would do nothing"),
+        ("--controller pd --lesion", "--lesion would do nothing"),
+        ("--film.fps 5", "there is no --video"),
         ("--controller none --save new.npz", "no internal models"),
         ("--save mine.npz", "--overwrite"),
         ("--load mine.npz", "mine.npz"),
@@ -104,3 +113,53 @@ def test_a_truncated_trace_is_refused(tmp_path):
     (run / "trace.csv").write_bytes((run / "trace.csv").read_bytes()[:-100])
     with pytest.raises(InputError, match="damaged"):
         film_run(run, tmp_path / "film.mp4", FilmSettings())
+
+
+def test_a_stored_config_runs_with_the_defaults_that_do_nothing(tmp_path):
+    flags = ["--rig", "walk", "--controller", "none", "--duration", 1, "--retina", "geometric"]
+    first = stabilize(tmp_path / "a", *flags)
+    assert "start_s = 7.0" in (tmp_path / "a" / "config.toml").read_text()
+    assert stabilize(tmp_path / "b", "--config", tmp_path / "a" / "config.toml") == first
+
+
+def test_idle_settings_can_be_set_back_to_their_defaults():
+    idle = {"frequency": 3, "lesion": True, "faults": {"start_s": 1, "dropped_frames": 0.5}}
+    kept = {"rig": "walk", "controller": "pd", "faults": {"dropped_frames": 0.5}}
+    settings = config.updated(StabilizeSettings(), {**kept, **idle})
+    assert settings.without_idle() == config.updated(StabilizeSettings(), kept)
+
+
+@pytest.mark.parametrize(("turn", "shake", "has_verdict"), [(60, 0.5, False), (3, 30, True)])
+def test_a_replay_that_lost_most_of_its_motion_gets_no_verdict(tmp_path, turn, shake, has_verdict):
+    time = np.arange(0, 10, 0.01)
+    rates = {"x": 0 * time, "y": shake * np.sin(4 * np.pi * time), "z": turn + 0 * time}
+    table = pd.DataFrame({"time_s": time, **{f"gyro_{a}_deg_s": r for a, r in rates.items()}})
+    table.to_csv(tmp_path / "turn.csv", index=False)
+    flags = ["--motion", tmp_path / "turn.csv", "--forward", "x", "--retina", "geometric"]
+    summary = stabilize(tmp_path / "run", *flags, "--sensors", "modern")
+    removed = 1 - shake / np.sqrt(shake**2 + 2 * turn**2)
+    assert summary["motion"]["removed_share"] == pytest.approx(removed, abs=0.005)
+    assert f"{removed:.0%} of" in summary["verdict"]
+    assert ("clear vision" in summary["verdict"]) == has_verdict
+
+
+@pytest.mark.parametrize("dropped", [1, 0.4])
+def test_a_frame_that_never_arrives_does_not_show_the_target(tmp_path, dropped):
+    flags = ["--retina", "geometric", "--sensors", "modern", "--duration", 8]
+    summary = stabilize(tmp_path, *flags, "--faults.dropped-frames", dropped)
+    assert summary["target_in_view"] == pytest.approx(1 - dropped, abs=0.06)
+    assert summary["slip_deg_s"] < 4 and "seen for only" in summary["verdict"]
+    assert ("clear vision" in summary["verdict"]) == (dropped < 1)
+
+
+@pytest.mark.parametrize(("name", "is_worse"), [("jacobian", True), ("none", False)])
+def test_the_verdict_says_when_a_controller_does_harm(tmp_path, name, is_worse):
+    flags = ["--retina", "geometric", "--duration", 3, "--frequency", 3, "--controller", name]
+    assert ("worse than no control" in stabilize(tmp_path, *flags)["verdict"]) == is_worse
+
+
+def test_jumps_are_not_slip(tmp_path):
+    flags = ["--retina", "geometric", "--controller", "none", "--frequency", 0, "--duration", 4]
+    summary = stabilize(tmp_path, *flags, "--target-motion", "jumping")
+    assert summary["gaze_shifts"]["jumps"] >= 2
+    assert summary["slip_deg_s"] < 0.01 and summary["unstabilized_slip_deg_s"] < 0.01

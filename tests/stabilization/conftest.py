@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gazelab.envs.head.heads import make_head
+from gazelab.envs.head.from_settings import head_from_settings
 from gazelab.envs.head.settings import TrialSettings
 from gazelab.envs.head.trace import run_trial
 from gazelab.stabilization.factory import make_controller
@@ -15,7 +15,7 @@ def run():
     def run(controller, settings=None, **trial):
         trial = TrialSettings(retina="geometric", **trial)
         if isinstance(controller, str):
-            head = make_head(trial).description
+            head = head_from_settings(trial).description
             controller = make_controller(controller, head, ControllerSettings(**settings or {}))
         controller.reset()
         return run_trial(trial, controller)

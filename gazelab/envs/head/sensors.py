@@ -2,23 +2,22 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import count
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gazelab import rotations
-from gazelab.envs.head.disturbance import Array
-from gazelab.envs.head.settings import NOISE, Faults, TrialSettings
+from gazelab.envs.head.settings import Faults, SensorNoise
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.readings import Readings, Stamped
+from gazelab.stabilization.readings import Direction, Readings, Stamped
+from gazelab.stimuli.signals import Array
 
 ORIENTATION_ERROR_BAND_HZ = (0.01, 0.05)
 _BLOCK = 256
 _ROUNDING = 1e-9
+_SITE = int(mujoco.mjtObj.mjOBJ_SITE)
 
 
 class SensorLink:
@@ -55,44 +54,43 @@ class Sensors:
     def __init__(
         self,
         data: mujoco.MjData,
-        settings: TrialSettings,
+        imu_site: int,
         head: Head,
+        noise: SensorNoise,
+        faults: Faults,
         tick: float,
         rng: np.random.Generator,
     ) -> None:
-        overrides = {key: size for key, size in asdict(settings.noise).items() if size is not None}
-        described = {"encoder_step_deg": head.encoder_step_deg} if head.encoder_step_deg else {}
-        noise = asdict(NOISE[settings.sensors]) | described | overrides
         noise_rng, self._rng = rng.spawn(2)
-        self._errors = _imu_errors(noise, tick, noise_rng)
-        self._encoder_step = math.radians(noise["encoder_step_deg"])
-        self._faults = settings.faults
-        self._gyro = data.sensor("gyro").data
-        self._accelerometer = data.sensor("accelerometer").data
-        self._orientation = data.sensor("orientation").data
+        self._errors = ImuErrors(asdict(noise), tick, noise_rng)
+        self._encoder_step = math.radians(noise.encoder_step_deg or 0)
+        self._data, self._site, self._faults = data, imu_site, faults
+        self._body = int(data.model.site_bodyid[imu_site])
+        self._mounting = data.model.site_quat[imu_site].copy()
         self._imu_sample: tuple[Array, ...] = ()
         self._imu, self._encoders, self._camera = (
-            SensorLink(delay, settings.faults, self._rng)
+            SensorLink(delay, faults, self._rng)
             for delay in (head.delays.imu_ms, head.delays.encoders_ms, head.delays.camera_ms)
         )
 
-    def send_frame(self, time: float, direction: tuple[float, float] | None) -> None:
-        """Send the tracker's (u, v) for a frame taken at `time`, or None if it saw no target."""
-        if self._faults.dropped_frames and self._rng.random() < self._faults.dropped_frames:
-            return
-        if "nan-readings" in self._faults.at(time):
-            direction = (math.nan, math.nan)
-        self._camera.send(time, *([] if direction is None else [direction]))
+    def send_frame(self, time: float, direction: Direction | None) -> bool:
+        """Send the tracker's (u, v) for a frame taken at `time`, or None if it saw no target.
 
-    def read(self, time: float, angles: Array) -> Readings:
+        Returns whether it will arrive whole.
+        """
+        if self._faults.dropped_frames and self._rng.random() < self._faults.dropped_frames:
+            return False
+        if "nan-readings" in self._faults.at(time):
+            self._camera.send(time, (math.nan, math.nan))
+            return False
+        self._camera.send(time, *([] if direction is None else [direction]))
+        return True
+
+    def read(self, time: float, angles: Array, shift_end: float | None) -> Readings:
         """Sample the IMU and the encoders (`angles`, rad), and return what has arrived by now."""
-        faults = self._faults.at(time)
-        gyro_error, accelerometer_error, orientation_error = next(self._errors)
+        faults, errors = self._faults.at(time), self._errors.draw()
         if "frozen-imu" not in faults or not self._imu_sample:
-            orientation = np.empty(4)
-            mujoco.mju_mulQuat(orientation, orientation_error, self._orientation)
-            gyro = self._gyro + gyro_error
-            self._imu_sample = (gyro, orientation, self._accelerometer + accelerometer_error)
+            self._imu_sample = self._sample_imu(*errors)
         imu = self._imu_sample
         if self._encoder_step:
             angles = np.rint(angles / self._encoder_step) * self._encoder_step
@@ -100,35 +98,52 @@ class Sensors:
             imu, angles = tuple(value * math.nan for value in imu), angles * math.nan
         self._imu.send(time, *imu)
         self._encoders.send(time, angles)
-        return Readings(
-            time,
-            *(self._imu.receive(time) or (None, None, None)),
-            *(self._encoders.receive(time) or (None,)),
-            *self._camera.receive(time),
-        )
+        gyro, orientation, accelerometer = self._imu.receive(time) or (None, None, None)
+        (encoders,) = self._encoders.receive(time) or (None,)
+        (target,) = self._camera.receive(time) or (None,)
+        return Readings(time, gyro, orientation, accelerometer, encoders, target, shift_end)
+
+    def _sample_imu(self, gyro_error: Array, force_error: Array, tilt: Array) -> tuple[Array, ...]:
+        """What MuJoCo's gyro, framequat and accelerometer would read at the site, plus errors."""
+        data = self._data
+        model, velocity, force, orientation = data.model, np.empty(6), np.empty(6), np.empty(4)
+        mujoco.mj_objectVelocity(model, data, _SITE, self._site, velocity, 1)
+        mujoco.mj_rnePostConstraint(model, data)
+        mujoco.mj_objectAcceleration(model, data, _SITE, self._site, force, 1)
+        mujoco.mju_mulQuat(orientation, data.xquat[self._body], self._mounting)
+        mujoco.mju_mulQuat(orientation, tilt, orientation)
+        return velocity[:3] + gyro_error, orientation, force[3:] + force_error
 
 
-def _imu_errors(
-    noise: dict[str, float], tick: float, rng: np.random.Generator
-) -> Iterator[tuple[Array, Array, Array]]:
-    """Yield each tick's gyro error, accelerometer error, and orientation error as a quaternion.
+class ImuErrors:
+    """Each tick's gyro error, accelerometer error, and orientation error as a quaternion.
 
     The orientation's error about each world axis is three slow sinusoids whose amplitudes add up
     to the bound. Yaw also drifts at the rate of the gyro's bias.
     """
-    bias = math.radians(noise["gyro_bias_deg_s"]) * rng.choice([-1.0, 1.0], 3)
-    amplitudes = math.radians(noise["orientation_deg"]) * rng.dirichlet(np.ones(3), 3)
-    rates = math.tau * rng.uniform(*ORIENTATION_ERROR_BAND_HZ, (3, 3))
-    phases = rng.uniform(0, math.tau, (3, 3))
-    for first in count(0, _BLOCK):
-        time = tick * np.arange(first, first + _BLOCK)
-        wander = (amplitudes * np.sin(rates * time[:, None, None] + phases)).sum(axis=2)
+
+    def __init__(self, noise: dict[str, float], tick: float, rng: np.random.Generator) -> None:
+        self._noise, self._tick, self._rng = noise, tick, rng
+        self._bias = math.radians(noise["gyro_bias_deg_s"]) * rng.choice([-1.0, 1.0], 3)
+        self._amplitudes = math.radians(noise["orientation_deg"]) * rng.dirichlet(np.ones(3), 3)
+        self._rates = math.tau * rng.uniform(*ORIENTATION_ERROR_BAND_HZ, (3, 3))
+        self._phases = rng.uniform(0, math.tau, (3, 3))
+        self._ticks = 0
+        self._drawn: deque[tuple[Array, Array, Array]] = deque()
+
+    def draw(self) -> tuple[Array, Array, Array]:
+        if not self._drawn:
+            self._draw_block()
+        return self._drawn.popleft()
+
+    def _draw_block(self) -> None:
+        noise, rng = self._noise, self._rng
+        time = self._tick * np.arange(self._ticks, self._ticks + _BLOCK)
+        self._ticks += _BLOCK
+        waves = self._amplitudes * np.sin(self._rates * time[:, None, None] + self._phases)
+        wander = waves.sum(axis=2)
         tilt = np.column_stack([np.sqrt(1 - (wander**2).sum(axis=1) / 4), wander / 2])
-        drift = np.zeros((_BLOCK, 4))
-        drift[:, 0], drift[:, 3] = np.cos(bias[2] * time / 2), np.sin(bias[2] * time / 2)
-        yield from zip(
-            bias + rng.normal(0, math.radians(noise["gyro_deg_s"]), (_BLOCK, 3)),
-            rng.normal(0, noise["accelerometer_m_s2"], (_BLOCK, 3)),
-            rotations.multiply(drift, tilt),
-            strict=True,
-        )
+        drift = rotations.from_rotation_vector(np.outer(time, [0, 0, self._bias[2]]))
+        gyro = self._bias + rng.normal(0, math.radians(noise["gyro_deg_s"]), (_BLOCK, 3))
+        force = rng.normal(0, noise["accelerometer_m_s2"], (_BLOCK, 3))
+        self._drawn.extend(zip(gyro, force, rotations.multiply(drift, tilt), strict=True))

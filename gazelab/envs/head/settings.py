@@ -1,12 +1,14 @@
 """Settings of a stabilization trial."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from annotated_types import Interval
 
 from gazelab.config import Fraction, NonNegative, Seed
+from gazelab.envs.idle import EffectChecked
 from gazelab.errors import InputError
 from gazelab.recordings.settings import MotionSettings
 from gazelab.stabilization.head import SensorProfile
@@ -33,6 +35,13 @@ class SensorNoise:
     """RMS noise of each accelerometer axis."""
     encoder_step_deg: ErrorSize | None = None
     """The encoders' resolution; 0 for exact angles."""
+
+    def replaced_by(self, *others: "SensorNoise") -> "SensorNoise":
+        """These errors, with each one that `others` set in its place. The last one counts."""
+        sizes = {
+            k: size for other in others for k, size in asdict(other).items() if size is not None
+        }
+        return replace(self, **sizes)
 
 
 NOISE: dict[SensorProfile, SensorNoise] = {
@@ -78,7 +87,7 @@ class WalkSettings:
 
 
 @dataclass(frozen=True)
-class TrialSettings(MotionSettings):
+class TrialSettings(MotionSettings, EffectChecked):
     """The rig, the head and the world of one trial."""
 
     rig: Rig = "platform"
@@ -88,13 +97,16 @@ class TrialSettings(MotionSettings):
     schedule: Schedule = "constant"
     """random wanders from 0.2 to 1.2 Hz; staircase climbs from 0.3 to 1.2 Hz, every 5 s."""
     duration: Annotated[float, Interval(ge=0.1, le=86400)] | None = None
-    """In seconds. Unset: 14 (random 150, staircase 30), or all of a walk or a recording."""
+    """In seconds. Unset: 14 (random 150, staircase 30), or all of a walk or a recording,
+    which also ends a longer trial."""
     sensors: SensorProfile = "paper"
     """paper: 100 ms of delay on everything. modern: 10 ms, camera 40 ms, and less noise."""
     retina: Literal["rendered", "geometric"] = "rendered"
     """Find the target in rendered frames, or project it without OpenGL."""
     head: Literal["icub", "biomimetic"] | Path = "icub"
     """icub, biomimetic (the same with tendon eyes), or a head description in a TOML file."""
+    policy: Path | None = None
+    """A training run or policy file for the biomimetic head's saccades. Unset: the shipped one."""
     target_motion: TargetMotion = "still"
     """A moving target swings 15° peak to peak at 0.15 Hz, or jumps 10° to 20° every second."""
     spectacles: Magnification = 1.0
@@ -111,15 +123,32 @@ class TrialSettings(MotionSettings):
         super().__post_init__()
         if self.motion is not None and self.rig == "walk":
             raise InputError("--motion moves the torso in place of the walk. Drop --rig walk.")
-        if self.schedule != "constant" and not self.has_frequency:
+        if self.schedule != "constant" and not self._has_frequency:
             raise InputError("Only the platform and the torso have a frequency. Drop --schedule.")
+        if self.policy is not None and self.head != "biomimetic":
+            raise InputError("Only tendon eyes make saccades by a policy. Add --head biomimetic.")
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        faults, duration = self.faults, duration or self.duration
+        if not self._has_frequency:
+            yield "frequency", "only the platform and the torso have a frequency"
+        if self.schedule != "constant":
+            yield "frequency", "--schedule sets the frequency"
+        if self.rig != "walk":
+            yield "walk", "the rig is not the walk"
+        if not faults.passing:
+            for name in ("faults.start_s", "faults.duration_s"):
+                yield name, "--faults.passing names no fault"
+        if faults.duration_s == 0:
+            yield "faults.passing", "--faults.duration-s is 0"
+        if duration is not None and faults.start_s >= duration:
+            when = f"--faults.start-s is {faults.start_s:g}, and the trial ends at {duration:.4g} s"
+            yield "faults.passing", when
 
     @property
-    def has_frequency(self) -> bool:
-        """Whether the disturbance is the platform's or the torso's oscillation."""
+    def _has_frequency(self) -> bool:
         return self.motion is None and self.rig != "walk"
 
     @property
     def is_periodic(self) -> bool:
-        """Whether the disturbance repeats, so that only the trial's last 5 s are scored."""
-        return self.has_frequency and self.schedule == "constant"
+        return self._has_frequency and self.schedule == "constant"

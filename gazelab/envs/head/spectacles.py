@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from gazelab.envs.head.disturbance import Array
+from gazelab.stimuli.signals import Array
 
 
 def apparent_place(data: mujoco.MjData, place: Array, magnification: float, ahead: float) -> Array:

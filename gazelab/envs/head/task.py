@@ -1,8 +1,10 @@
-"""The rigs as dm_control tasks: readings in, joint velocities out, minus the slip as reward."""
+"""The rigs as dm_control tasks: readings in, joint velocities out, and a steady gaze rewarded."""
 
+import dataclasses
 import functools
 import math
 from collections import OrderedDict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,20 +14,29 @@ from dm_env import specs
 
 from gazelab import config
 from gazelab.envs.gym import GymAdapter
-from gazelab.envs.head.disturbance import Array
+from gazelab.envs.head.reward import RewardWeights, step_costs
 from gazelab.envs.head.settings import Rig, TrialSettings
-from gazelab.envs.head.trace import camera_direction
 from gazelab.envs.head.trial import Trial
+from gazelab.errors import InputError
 from gazelab.stabilization.readings import Stamped
+from gazelab.stabilization.vision import Vision
+from gazelab.stimuli.signals import Array
+from gazelab.stimuli.stimulus import Stimulus
+
+EPISODE_OPTIONS = (
+    *("frequency", "schedule", "duration", "target_motion", "spectacles"),
+    *("noise", "faults", "stimulus"),
+)
+"""What can change from one episode to the next. The other settings shape the model."""
 
 
-class Physics(mujoco.Physics):
-    """A trial, stepped one control period at a time."""
+class HeadPhysics(mujoco.Physics):
+    """A trial, stepped one control period at a time. Its `model` and `data` are the trial's."""
 
     trial: Trial
 
     @classmethod
-    def of(cls, trial: Trial) -> "Physics":
+    def of(cls, trial: Trial) -> "HeadPhysics":
         physics = cls(mujoco.wrapper.MjData(trial.data))
         physics.trial = trial
         return physics
@@ -37,83 +48,136 @@ class Physics(mujoco.Physics):
         """Run one control period, which is what the environment's `nstep` physics steps make."""
         self.trial.step(self._velocities)
 
-    def target_direction(self) -> Array:
-        """The target's true (u, v) in the left camera; rad."""
-        return camera_direction(self.trial.data.sensor("target_in_camera").data)
+    def __getstate__(self) -> Trial:
+        return self.trial
+
+    def __setstate__(self, trial: Trial) -> None:
+        super().__setstate__(mujoco.wrapper.MjData(trial.data))
+        self.trial = trial
 
 
 class Stabilize(control.Task):
-    """Keep the target still in the left camera.
+    """Keep the target still and central in the tracking camera.
 
-    The action is a velocity (rad/s) for each joint. The reward is minus the retinal slip (rad/s)
-    over the step. An episode is one trial, and its end is a time limit.
+    The action is a velocity (rad/s) for each joint. An episode is one trial, and its end is a
+    time limit.
     """
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, trial: Trial, weights: RewardWeights, seed: int | None) -> None:
         self.random = np.random.RandomState(seed)
+        self._weights = dataclasses.asdict(weights)
+        self._usual = self._next = trial.settings, trial.stimulus
         self._direction = np.zeros(2)
-        self._slip = 0.0
+        self._costs = dict.fromkeys(self._weights, 0.0)
 
-    def initialize_episode(self, physics: Physics) -> None:
-        physics.trial.reset(int(self.random.randint(2**31)))
-        self._direction = physics.target_direction()
+    def reseed(self, seed: int) -> None:
+        self.random.seed(seed)
 
-    def action_spec(self, physics: Physics) -> specs.BoundedArray:
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        """Change some of `EPISODE_OPTIONS` for the next episode only."""
+        if unknown := [name for name in options if name not in EPISODE_OPTIONS]:
+            raise InputError(
+                f"reset has no option {unknown[0]!r}. It has {', '.join(EPISODE_OPTIONS)}."
+            )
+        usual, changes = self._usual[0], dict(options)
+        stimulus = changes.pop("stimulus", self._usual[1])
+        settings = config.updated(usual, changes, "reset's options")
+        if settings.faults.joint_limit_deg != usual.faults.joint_limit_deg:
+            raise InputError("faults.joint_limit_deg shapes the model. Give it to gymnasium.make.")
+        settings.check_effect(only=changes)
+        self._next = settings, stimulus
+
+    def initialize_episode(self, physics: HeadPhysics) -> None:
+        trial = physics.trial
+        (trial.settings, trial.stimulus), self._next = self._next, self._usual
+        trial.reset(int(self.random.randint(2**31)))
+        self._direction = trial.target_direction()
+
+    def action_spec(self, physics: HeadPhysics) -> specs.BoundedArray:
         limit = np.radians([joint.max_speed_deg_s for joint in physics.trial.head.joints])
         return specs.BoundedArray(limit.shape, float, -limit, limit)
 
-    def before_step(self, action: Array, physics: Physics) -> None:
+    def before_step(self, action: Array, physics: HeadPhysics) -> None:
         physics.set_control(action)
 
-    def after_step(self, physics: Physics) -> None:
-        direction = physics.target_direction()
-        across, up = (direction - self._direction).tolist()
-        self._slip = math.hypot(math.remainder(across, math.tau), up) / physics.trial.head.period
-        self._direction = direction
+    def after_step(self, physics: HeadPhysics) -> None:
+        trial = physics.trial
+        before, self._direction = self._direction, trial.target_direction()
+        self._costs = step_costs(before, self._direction, trial.command, trial.head.period)
 
-    def get_observation(self, physics: Physics) -> OrderedDict[str, Array]:
+    def get_observation(self, physics: HeadPhysics) -> OrderedDict[str, Array]:
         """The delayed readings. One that has not yet arrived reads as at rest."""
-        readings = physics.trial.readings
+        readings, head = physics.trial.readings, physics.trial.head
         target = readings.target
         return OrderedDict(
-            gyro=_value(readings.gyro, [0, 0, 0]),
-            orientation=_value(readings.orientation, physics.trial.head.imu.quaternion),
-            accelerometer=_value(readings.accelerometer, [0, 0, 9.81]),
-            encoders=_value(readings.encoders, np.zeros(len(physics.trial.head.joints))),
-            target=_value(target, [0, 0]),
+            gyro=_value(readings.gyro, (0, 0, 0)),
+            orientation=_value(readings.orientation, head.imu.quaternion),
+            accelerometer=_value(readings.accelerometer, (0, 0, 9.81)),
+            encoders=_value(readings.encoders, (0,) * len(head.joints)),
+            target=_value(target, (0, 0)),
             target_seen=np.array([float(target is not None)]),
             target_age=np.array([0.0 if target is None else readings.time - target.time]),
         )
 
-    def get_reward(self, physics: Physics) -> float:
-        return -self._slip
+    def get_reward(self, physics: HeadPhysics) -> float:
+        return -sum(self._weights[name] * cost for name, cost in self._costs.items())
 
-    def get_termination(self, physics: Physics) -> float | None:
+    def get_termination(self, physics: HeadPhysics) -> float | None:
         return 1.0 if physics.trial.finished else None
 
     def info(self) -> dict[str, float]:
-        return {"slip_deg_s": math.degrees(self._slip)}
+        """The last step's slip in °/s, and its unweighted costs."""
+        costs = {f"{name}_cost": cost for name, cost in self._costs.items()}
+        return {"slip_deg_s": math.degrees(self._costs["slip"]), **costs}
 
 
 class Environment(control.Environment):
-    """A rig's task. Closing it frees the retina's renderer."""
+    """A rig's task, as a dm_control environment. Closing it frees the retina's renderer.
 
-    def __init__(self, settings: TrialSettings) -> None:
-        trial = Trial(settings)
-        task = Stabilize(settings.seed)
-        super().__init__(Physics.of(trial), task, control_timestep=trial.head.period)
+    Args:
+        settings: The rig, the head and the world. Their seed draws each episode's own.
+        weights: Of the reward's costs.
+        stimulus: Signals that replace the settings' own.
+        vision: What finds the target in the rendered frames.
+    """
+
+    def __init__(
+        self,
+        settings: TrialSettings,
+        weights: RewardWeights | None = None,
+        *,
+        stimulus: Stimulus | None = None,
+        vision: Vision | None = None,
+    ) -> None:
+        trial = Trial(settings, stimulus=stimulus, vision=vision)
+        if stimulus is None:
+            settings.check_effect(duration=trial.duration)
+        task = Stabilize(trial, config.checked(weights or RewardWeights()), settings.seed)
+        super().__init__(HeadPhysics.of(trial), task, control_timestep=trial.head.period)
 
     def close(self) -> None:
         self.physics.trial.close()
 
 
-def make_gym(rig: Rig, render_mode: str | None = None, **settings: Any) -> GymAdapter:
-    """A rig as a Gymnasium environment. The keywords are the fields of `TrialSettings`."""
-    environment = Environment(config.updated(TrialSettings(rig=rig), settings))
-    adapter = GymAdapter(environment, "overview", render_mode)
-    frame_rate = round(1 / environment.control_timestep())
-    adapter.metadata = {**adapter.metadata, "render_fps": frame_rate}  # type: ignore[misc]
-    return adapter
+def make_gym(
+    rig: Rig,
+    render_mode: str | None = None,
+    weights: RewardWeights | Mapping[str, float] | None = None,
+    stimulus: Stimulus | None = None,
+    vision: Vision | None = None,
+    **settings: Any,
+) -> GymAdapter:
+    """A rig as a Gymnasium environment. The other keywords are the fields of `TrialSettings`."""
+    unseeded = TrialSettings(rig=rig, seed=int(np.random.default_rng().integers(2**32)))
+    environment = Environment(
+        config.updated(unseeded, settings),
+        config.build(RewardWeights, config.to_dict(weights or {}), "weights"),
+        stimulus=stimulus,
+        vision=vision,
+    )
+    return GymAdapter(
+        environment, "overview", render_mode, round(1 / environment.control_timestep())
+    )
 
 
 make_platform_gym = functools.partial(make_gym, "platform")

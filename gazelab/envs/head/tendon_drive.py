@@ -12,22 +12,25 @@ feedback g makes up for that and for slack tendons. Nothing here reads the eye i
 An eye's three angles are Helmholtz's, like the iCub's: tilt (up), pan (right), roll (clockwise).
 """
 
+import copy
 import dataclasses
 import math
 
 import mujoco
 import numpy as np
 
-from gazelab import pulse_step
-from gazelab.envs.head.disturbance import Array
-from gazelab.envs.head.drives import VelocityDrive
-from gazelab.kernels import exact
+from gazelab import pulse_step, rotations
+from gazelab.agents.policy import Policy
+from gazelab.envs.head.servos import ServoDrive
+from gazelab.kernels import Array, exact
 from gazelab.models.biomimetic_head import SIDES
-from gazelab.models.eye import build, display, mechanics
+from gazelab.models.eye import display
 from gazelab.models.eye.fixation import Fixation
-from gazelab.models.eye.settings import MUSCLES, EyeSettings
-from gazelab.rotations.compiled import helmholtz_angles
-from gazelab.stabilization.head import Head, Joint, SensorProfile, icub_head
+from gazelab.models.eye.plant import EyePlant
+from gazelab.models.eye.settings import MUSCLES
+from gazelab.rotations.compiled import from_quaternion, helmholtz_angles
+from gazelab.stabilization.head import Head, Joint
+from gazelab.stabilization.readings import Direction
 
 DIRECT_GAIN = 0.15
 """k, in s: the eye's horizontal time constant."""
@@ -37,20 +40,9 @@ JOINTS = {"tilt": ((0, -1, 0), 35), "pan": ((0, 0, -1), 35), "roll": ((1, 0, 0),
 """Each angle's axis, and its range either way in degrees: that in which no tendon flips side."""
 REFLECTION = np.array([[1.0, -1.0, -1.0], [1.0, 1.0, 1.0]])
 """Takes the left and the right eye's angles to those of a right eye with the same commands."""
+MIRROR = np.array([[-1.0, 1.0], [1.0, 1.0]])
+"""The same for an azimuth and an elevation."""
 TENSIONS = tuple(f"{side}_{muscle}_tension_n" for side in SIDES for muscle in MUSCLES)
-
-
-def biomimetic_head(sensors: SensorProfile = "paper") -> Head:
-    """What a controller is told: the iCub's neck and sensors, and eyes that also roll."""
-    icub = icub_head(sensors)
-    joints = [joint for joint in icub.joints if joint.part == "neck"]
-    pans = {side: next(j for j in icub.joints if j.name == f"{side}_eye_pan") for side in SIDES}
-    for side, pan in pans.items():
-        for name, (axis, reach) in JOINTS.items():
-            follows = None if side == "left" else f"left_eye_{name}"
-            joint = dataclasses.replace(pan, name=f"{side}_eye_{name}", follows=follows)
-            joints.append(dataclasses.replace(joint, axis=axis, range_deg=(-reach, reach)))
-    return dataclasses.replace(icub, joints=tuple(joints), name="biomimetic", saccades=True)
 
 
 class TendonDrive:
@@ -61,40 +53,62 @@ class TendonDrive:
     """
 
     columns: tuple[str, ...] = ("saccade_count", "in_saccade", *TENSIONS)
+    acts_every_step = True
 
     def __init__(
-        self, model: mujoco.MjModel, data: mujoco.MjData, head: Head, tick: float, backlash: float
+        self,
+        data: mujoco.MjData,
+        head: Head,
+        tick: float,
+        backlash: float,
+        *,
+        policy: Policy,
+        believed: EyePlant,
     ) -> None:
-        self._model, self._data, self._step = model, data, model.opt.timestep
+        model = data.model
+        self._data, self._step, self._policy = data, model.opt.timestep, policy
         neck = tuple(joint for joint in head.joints if joint.part == "neck")
-        self._neck = VelocityDrive(
-            model, data, dataclasses.replace(head, joints=neck, saccades=False), tick, backlash
+        neck_alone = dataclasses.replace(head, joints=neck, saccades=False)
+        self._neck, self._eyes = (
+            ServoDrive(data, neck_alone, tick, backlash),
+            slice(len(neck), None),
         )
-        self._eyes = slice(len(neck), None)
         first = model.actuator(f"{SIDES[0]}_{MUSCLES[0]}").id
-        self._spindles = data.ctrl[first : first + 12].reshape(2, 6)
-        self._tension = data.actuator_force[first : first + 12]
-        self._globes = [data.joint(f"{side}_globe").qpos for side in SIDES]
+        self._muscles = slice(first, first + 12)
+        self._globes = [model.joint(f"{side}_globe").qposadr[0] for side in SIDES]
         self._limits = _limits(head.joints[self._eyes][:3], self._step)
+        self._reach = min(*self._limits[:2, 0], math.radians(policy.settings.gaze_range_deg))
 
-        self._copy_model = build.bare_model(EyeSettings())
-        self._copy_model.opt.timestep = self._step
-        self._copies = [mujoco.MjData(self._copy_model) for _ in SIDES]
-        self._copy_state = [(copy.qpos, copy.ctrl) for copy in self._copies]
-        self._weights = _direct_weights(self._copy_model)
+        copy_model = copy.copy(believed.model)
+        copy_model.opt.timestep = self._step
+        self._copies = [mujoco.MjData(copy_model) for _ in SIDES]
+        axes = np.array([axis for axis, _ in JOINTS.values()])
+        self._weights = believed.direct_weights(axes, DIRECT_GAIN)
         self._wanted = np.zeros((2, 3))
         self._reference = np.zeros((2, 2, 3))  # Each eye's θ and ω.
-        self._integral = np.zeros((2, 6))
+        self._integral, self._spindles = np.zeros((2, 6)), np.zeros((2, 6))
         self._pulses = np.zeros((0, 2, 6))  # The saccade's u at each of the steps that it has left.
         self.saccades = 0
 
     @property
     def fixation(self) -> Fixation:
         """The efference copy of both eyes, the left reflected into a right one."""
-        return Fixation(np.array([copy.qpos for copy in self._copies]), self._integral.copy())
+        return Fixation(np.array([eye.qpos for eye in self._copies]), self._integral.copy())
+
+    def start_shift(self, direction: Direction) -> float:
+        """Send both eyes, by the policy's pulses, to where the left one saw that direction.
+
+        The frame is old, but the VOR has since held the target in its place in the image.
+        """
+        start = self.fixation
+        reflected = from_quaternion(start.quat[0]) @ rotations.vector_of(direction * MIRROR[0])
+        goal = np.clip(rotations.angles_of(reflected) * MIRROR[0], -self._reach, self._reach)
+        return self.start_saccade(self._policy.pulses(start, goal * MIRROR))
 
     def start_saccade(self, pulses: Array) -> float:
         """Add each eye's pulses, (2, 6, 4), to the reflexes. Returns how long they last; s."""
+        if len(self._pulses):  # A saccade that is cut short keeps the command that it has reached.
+            self._integral += self._pulses[0]
         steps = math.ceil(pulses[..., 2].max() / self._step) + 1
         time = self._step * np.arange(steps + 1)
         self._pulses = pulse_step.commands(pulses, time).transpose(1, 0, 2)
@@ -104,64 +118,65 @@ class TendonDrive:
     def command(self, velocities: Array) -> None:
         self._neck.command(velocities[: self._eyes.start])
         self._wanted = velocities[self._eyes].reshape(2, 3) * REFLECTION
-        display.colour_tendons(self._model, self._tension)
+        display.colour_tendons(self._data.model, self._data.actuator_force[self._muscles])
 
-    def step(self, count: int) -> None:
-        for _ in range(count):
-            in_saccade = len(self._pulses) > 0
-            for eye, (copy, spindles) in enumerate(self._copy_state):
-                state = self._reference[eye], self._integral[eye], copy
-                _reflex(
-                    *state, self._wanted[eye], in_saccade, self._weights, self._limits, spindles
-                )
-                if in_saccade:
-                    spindles += self._pulses[0, eye]
-                self._spindles[eye] = spindles
-                mujoco.mj_step(self._copy_model, self._copies[eye])
-            mujoco.mj_step(self._model, self._data)
-            if in_saccade:
-                self._go_on_with_saccade()
+    def before_step(self) -> None:
+        (left, right), spindles = self._copies, self._spindles
+        in_saccade, state = len(self._pulses) > 0, (self._reference, self._integral)
+        constants = self._wanted, in_saccade, self._weights, self._limits
+        _reflexes(*state, (left.qpos, right.qpos), *constants, spindles)
+        if in_saccade:
+            spindles += self._pulses[0]
+        self._data.ctrl[self._muscles] = spindles.ravel()
+        left.ctrl[:], right.ctrl[:] = spindles[0], spindles[1]
+        mujoco.mj_step(left.model, left)
+        mujoco.mj_step(right.model, right)
+        if in_saccade:
+            self._go_on_with_saccade()
 
     def angles(self) -> Array:
-        return np.concatenate([self._neck.angles(), *map(helmholtz_angles, self._globes)])
+        eyes = (helmholtz_angles(self._data.qpos[first : first + 4]) for first in self._globes)
+        return np.concatenate([self._neck.angles(), *eyes])
 
     def record(self) -> Array:
         """Saccades so far, whether one is under way, and the true tensions; for the trace only."""
-        return np.concatenate(([self.saccades, len(self._pulses) > 0], self._tension))
+        counts = self.saccades, len(self._pulses) > 0
+        return np.concatenate((counts, self._data.actuator_force[self._muscles]))
 
     def _go_on_with_saccade(self) -> None:
         """At its end its step joins the integral, and the reflexes go on from where it landed."""
         if len(self._pulses) == 1:
             self._integral += self._pulses[0]
-            self._reference[:, 0] = [helmholtz_angles(copy.qpos) for copy in self._copies]
+            self._reference[:, 0] = [helmholtz_angles(eye.qpos) for eye in self._copies]
         self._pulses = self._pulses[1:]
 
 
 @exact
-def _reflex(
+def _reflexes(
     reference: Array,
     integral: Array,
-    copy: Array,
+    copies: tuple[Array, Array],
     wanted: Array,
     in_saccade: bool,
     weights: Array,
     limits: Array,
     spindles: Array,
 ) -> None:
-    """Move one eye's reference and integral on by a step, and set `spindles` to its u."""
-    drive = helmholtz_angles(copy)
-    for axis in range(3):
-        reach, top_speed, smoothing, step = limits[axis]
-        angle, rate = reference[:, axis]
-        rate += smoothing * (min(max(wanted[axis], -top_speed), top_speed) - rate)
-        if abs(angle) >= reach and rate * angle > 0:
-            rate = 0.0
-        drive[axis] = rate if in_saccade else rate + LOCAL_FEEDBACK * (angle - drive[axis])
-        reference[0, axis], reference[1, axis] = angle + rate * step, rate
-    for muscle in range(6):
-        velocity = (weights[muscle] * drive).sum()
-        spindles[muscle] = pulse_step.pulse_step(integral[muscle], velocity, DIRECT_GAIN)
-        integral[muscle] += velocity * step
+    """Move each eye's reference and integral on by a step, and set `spindles` to its u."""
+    for eye in range(2):
+        drive = helmholtz_angles(copies[eye])
+        for axis in range(3):
+            reach, top_speed, smoothing, step = limits[axis]
+            angle, rate = reference[eye, :, axis]
+            rate += smoothing * (min(max(wanted[eye, axis], -top_speed), top_speed) - rate)
+            if abs(angle) >= reach and rate * angle > 0:
+                rate = 0.0
+            drive[axis] = rate if in_saccade else rate + LOCAL_FEEDBACK * (angle - drive[axis])
+            reference[eye, 0, axis], reference[eye, 1, axis] = angle + rate * step, rate
+        for muscle in range(6):
+            velocity, held = (weights[muscle] * drive).sum(), integral[eye, muscle]
+            spindles[eye, muscle] = pulse_step.pulse_step(held, velocity, DIRECT_GAIN)
+            integral[eye, muscle] += velocity * step
 
 
 def _limits(joints: tuple[Joint, ...], step: float) -> Array:
@@ -170,10 +185,3 @@ def _limits(joints: tuple[Joint, ...], step: float) -> Array:
     reach, top_speed, lag = np.transpose(rows)
     columns = np.radians(reach), np.radians(top_speed), -np.expm1(-step / lag), np.full(3, step)
     return np.column_stack(columns)
-
-
-def _direct_weights(eye: mujoco.MjModel) -> Array:
-    """W, (6, 3): the least spindle velocities whose k v meets the damping at each unit rate."""
-    torques = mechanics.moment_arms(eye, mechanics.STRAIGHT) * eye.actuator_gainprm[:, :1]
-    axes = np.transpose([axis for axis, _ in JOINTS.values()])
-    return np.linalg.pinv(torques.T) @ (eye.dof_damping[:, None] * axes) / DIRECT_GAIN

@@ -7,11 +7,18 @@ from itertools import islice, product
 import mujoco
 import numpy as np
 
-from gazelab import rotations
-from gazelab.envs.head.disturbance import Array
+from gazelab.analysis import gaze_shifts
+from gazelab.analysis.slip import image_velocity
+from gazelab.envs.head.heads import SimulatedHead
+from gazelab.envs.head.retina import camera_direction
 from gazelab.envs.head.settings import TrialSettings
 from gazelab.envs.head.trial import Control, Trial
+from gazelab.rotations import euler_angles
+from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.settings import REFLEXES, TERMS
+from gazelab.stabilization.vision import Vision
+from gazelab.stimuli.signals import Array
+from gazelab.stimuli.stimulus import Stimulus
 
 Trace = dict[str, Array]
 AXES = ("roll", "pitch", "yaw")
@@ -20,9 +27,29 @@ TARGET = ("target_x_m", "target_y_m", "target_z_m")
 BLOCK_TICKS = 1000
 
 
-def run_trial(settings: TrialSettings, controller: Control) -> Trace:
-    """Run a trial and return its whole trace. It writes no file."""
-    with Trial(settings) as trial:
+def run_trial(
+    settings: TrialSettings,
+    controller: Controller | Control,
+    stimulus: Stimulus | None = None,
+    *,
+    vision: Vision | None = None,
+    head: SimulatedHead | None = None,
+) -> Trace:
+    """Run a trial and return its whole trace. It writes no file.
+
+    Args:
+        settings: The rig, the head and the world.
+        controller: A `Controller`, or any function that is called like one.
+        stimulus: Signals that replace the settings' own.
+        vision: What finds the target in the rendered frames, in place of the red ball's tracker.
+        head: A head in place of the one that the settings name.
+
+    Returns:
+        The columns of trace.csv by name, each of shape (ticks,), with its unit in its name.
+    """
+    with Trial(settings, head, stimulus=stimulus, vision=vision) as trial:
+        if stimulus is None:
+            settings.check_effect(trial.duration)
         return joined(list(trace_blocks(trial, controller)))
 
 
@@ -30,54 +57,41 @@ def joined(blocks: list[Trace]) -> Trace:
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
 
-def trace_blocks(trial: Trial, controller: Control) -> Iterator[Trace]:
+def trace_blocks(trial: Trial, controller: Controller | Control) -> Iterator[Trace]:
     """Run a trial to its end, and yield its trace in blocks, so that memory stays bounded."""
-    no_signals = np.zeros(len(SIGNALS))
     qpos, sensordata = trial.data.qpos, trial.data.sensordata
-    target = trial.data.body("target").xpos
-    previous = trial.frame
+    target, mount = trial.data.body("target").xpos, trial.mount
+    no_signals, unseen = np.zeros(len(SIGNALS)), (math.nan, math.nan)
 
     def rows() -> Iterator[Array]:
-        nonlocal previous
-        pixel_slip = (math.nan, math.nan)
+        latest = earlier = mount.frame
+        has_signals = isinstance(controller, Controller)
         for _ in trial.run(controller):
-            frame = trial.frame
-            if frame is not previous:
-                pixel_slip = (math.nan, math.nan)
-                if frame.direction and previous.direction:
-                    (u, v), (last_u, last_v) = frame.direction, previous.direction
-                    interval = frame.time - previous.time
-                    pixel_slip = ((u - last_u) / interval, (v - last_v) / interval)
-                previous = frame
-            clocks = (trial.time, trial.base.rate, trial.base.clock, frame.time)
-            seen = (*clocks, *(frame.direction or (math.nan, math.nan)), *pixel_slip)
-            signals = getattr(controller, "signals", no_signals).ravel()
-            driven = (trial.command, trial.drive.record())
+            if mount.frame is not latest:
+                earlier, latest = latest, mount.frame
+            clocks = (trial.time, trial.rig.rate, trial.rig.clock, latest.time, earlier.time)
+            seen = (*clocks, *(latest.direction or unseen), *(earlier.direction or unseen))
+            signals = controller.signals.ravel() if has_signals else no_signals  # type: ignore[union-attr]
+            driven = (trial.command, mount.drive.record())
             yield np.concatenate(
-                (seen, frame.true_position, target, signals, *driven, qpos, sensordata)
+                (seen, trial.target_at_frame, target, signals, *driven, qpos, sensordata)
             )
 
-    stream = rows()
-    last_direction = None
+    stream, last_direction, settling = rows(), None, gaze_shifts.Settling()
     while block := list(islice(stream, BLOCK_TICKS)):
-        columns = _columns(trial, np.array(block), last_direction)
-        last_direction = np.array([columns["true_u_deg"][-1], columns["true_v_deg"][-1]])
+        columns, world = _columns(trial, np.array(block), last_direction), trial.world
+        last_direction = np.radians([columns["true_u_deg"][-1], columns["true_v_deg"][-1]])
+        if world.jumps:
+            columns["after_jump"] = settling(columns)
+        if world.phases:
+            columns["phase"] = np.array([world.phase(time) for time in columns["time_s"]], float)
         yield columns
 
 
-def camera_direction(position: Array) -> Array:
-    """(u, v) in radians of a point given as right, up and back. (..., 3) -> (..., 2)."""
-    return rotations.angles_of(position[..., [2, 0, 1]] * [-1, -1, 1])
-
-
-def wrapped(degrees: Array) -> Array:
-    return (degrees + 180) % 360 - 180
-
-
 def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
-    model = trial.model
-    widths = [4, 2, 2, 3, 3, len(SIGNALS), len(trial.command), len(trial.drive.columns), model.nq]
-    clocks, seen, pixel_slip, at_frame, target, signals, command, own, qpos, sensordata = np.split(
+    model, drive = trial.model, trial.mount.drive
+    widths = [5, 2, 2, 3, 3, len(SIGNALS), len(trial.command), len(drive.columns), model.nq]
+    clocks, seen, seen_before, at_frame, target, signals, command, own, qpos, sensordata = np.split(
         rows, np.cumsum(widths), axis=1
     )
 
@@ -87,31 +101,33 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
     def named(pattern: str, keys: str | tuple[str, ...], values: Array) -> Trace:
         return {pattern.format(key): column for key, column in zip(keys, values.T, strict=True)}
 
-    true = np.degrees(camera_direction(sensor("target_in_camera")))
-    before = true[0] if last_direction is None else last_direction
-    slip = wrapped(np.diff(true, axis=0, prepend=[before])) / trial.tick
+    time, frequency, motion_time, frame_time, time_before = clocks.T
+    true = camera_direction(sensor("target_in_camera"))
+    before = np.vstack([true[0] if last_direction is None else last_direction, true[:-1]])
+    slip = image_velocity(before, true, trial.tick)
+    between_frames = np.where(frame_time > time_before, frame_time - time_before, np.nan)
+    pixel_slip = image_velocity(seen_before, seen, between_frames[:, None])
     torsion = -(sensor("camera_rate") * sensor("camera_back")).sum(axis=1)
     joint_names = tuple(joint.name for joint in trial.head.joints)
-    time, frequency, motion_time, frame_time = clocks.T
-    pace = "frequency_hz" if trial.settings.has_frequency else "motion_time_s"
+    is_cyclic = trial.world.motion.is_cyclic
     return {
         "time_s": time,
-        pace: frequency if trial.settings.has_frequency else motion_time,
+        **({"frequency_hz": frequency} if is_cyclic else {"motion_time_s": motion_time}),
         **named("base_{}_deg_s", AXES, np.degrees(sensor("base_rate"))),
-        **named("true_{}_deg", "uv", true),
+        **named("true_{}_deg", "uv", np.degrees(true)),
         **named("{}_deg", "uv", np.degrees(seen)),
-        **named("slip_{}_deg_s", "uv", slip),
+        **named("slip_{}_deg_s", "uv", np.degrees(slip)),
         "slip_torsion_deg_s": np.degrees(torsion),
         **named("pixel_slip_{}_deg_s", "uv", np.degrees(pixel_slip)),
         "frame_time_s": frame_time,
         **named("frame_true_{}_deg", "uv", np.degrees(camera_direction(at_frame))),
-        **named("head_{}_deg", AXES, np.degrees(_euler_angles(sensor("head_orientation")))),
+        **named("head_{}_deg", AXES, np.degrees(euler_angles(sensor("head_orientation")))),
         **named("head_{}_deg_s", AXES, np.degrees(sensor("head_rate"))),
         **{name: qpos[:, index] * scale for name, index, scale in _joint_columns(model)},
         **named("{}_command_deg_s", joint_names, np.degrees(command)),
         **named("{}", SIGNALS, np.degrees(signals)),
         **named("{}", TARGET, target),
-        **named("{}", trial.drive.columns, own),
+        **named("{}", drive.columns, own),
     }
 
 
@@ -133,11 +149,3 @@ def _joint_columns(model: mujoco.MjModel) -> Iterator[tuple[str, int, float]]:
             yield f"{joint.name}_position_m", first, 1.0
         else:
             yield f"{joint.name}_angle_deg", first, math.degrees(1)
-
-
-def _euler_angles(quat: Array) -> Array:
-    """Roll, pitch and yaw with R = Rz(yaw) Ry(pitch) Rx(roll). (N, 4) -> (N, 3)."""
-    w, x, y, z = quat.T
-    azimuth, elevation = rotations.gaze_angles(quat).T
-    roll = np.arctan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y))
-    return np.column_stack([roll, -elevation, -azimuth])

@@ -1,139 +1,151 @@
 """The one trial loop, which headless runs, the dm_control tasks and the viewer all consume."""
 
+import copy
+import dataclasses
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Self
+from typing import Self
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gazelab import config
-from gazelab.envs.head import rigs
-from gazelab.envs.head.disturbance import DURATIONS, Array, BaseDrive, frequency_schedule
-from gazelab.envs.head.heads import SimulatedHead, make_head
-from gazelab.envs.head.retina import Direction, GeometricRetina, RenderedRetina, Retina
-from gazelab.envs.head.sensors import Sensors
+from gazelab.envs.head import from_settings
+from gazelab.envs.head.heads import SimulatedHead
+from gazelab.envs.head.mount import Mount, MountSpec
+from gazelab.envs.head.retina import camera_angles
+from gazelab.envs.head.rig_motors import RigMotors, place_limbs
 from gazelab.envs.head.settings import TrialSettings
 from gazelab.envs.head.spectacles import apparent_place
-from gazelab.envs.head.target import target_path
 from gazelab.errors import InputError, SimulationError
-from gazelab.stabilization.readings import Readings
+from gazelab.models.rig_scenes import ROOM_GROUPS
+from gazelab.stabilization.command import Command
+from gazelab.stabilization.controller import Controller
+from gazelab.stabilization.readings import Direction, Readings
+from gazelab.stabilization.vision import Vision
+from gazelab.stimuli.body_motion import BodyMotion, checked_vector
+from gazelab.stimuli.signals import Array, Constant
+from gazelab.stimuli.stimulus import Stimulus, World
 
 LONGEST_TICK = 0.01
 """A controller that is slower than this is called every few ticks."""
 
-Control = Callable[[Readings, Direction | None, bool], ArrayLike]
-"""Takes the readings, the gaze goal and whether to learn, and returns joint velocities."""
-
-
-class Frame(NamedTuple):
-    """The camera's latest frame, before any delay."""
-
-    time: float
-    direction: Direction | None
-    """The target's (u, v) as the retina found it."""
-    true_position: Array
-    """The target's place at that moment in MuJoCo's camera frame: right, up, back; m."""
+Control = Callable[[Readings, Direction | None, bool], Command | ArrayLike]
+"""Takes the readings, the goal and whether to learn, and returns velocities or a `Command`."""
 
 
 class Trial:
     """A head on a rig. Close it, or use it in a `with` block, to free the renderer.
 
-    These attributes may be set between ticks:
-        frequency: Of the platform or the torso, Hz.
-        duration: When `run` ends, s; `math.inf` for never.
-        target_path: The target's position as a function of time; see also `move_target`.
+    Args:
+        settings: What every part is made from, unless it is given below.
+        head: A head's description with its model and its drive.
+        stimulus: Signals that replace the settings' own.
+        vision: What finds the target in the rendered frames, in place of the red ball's tracker.
+
+    Attributes:
+        frequency: Of the platform or the torso, in Hz. Setting it between ticks replaces the
+            stimulus's signal until the next `reset`, as does setting any of the next three.
         dark: Whether the camera's frames are black.
         spectacles: The magnification of the lenses on the head.
-        goal, learn: What `run` passes to the controller.
-
-    And these describe the present tick:
-        time, readings, command, frame, retina.image, and MuJoCo's `model` and `data`.
+        goal: The azimuth and elevation (rad) that `run` tells the controller to look at, or None.
+        learn: Whether `run` lets the controller learn. It may be set.
+        duration: When `run` ends, in s. It may be set, to `math.inf` for never.
+        time, readings, command, phase: The present tick's time (s), `Readings`, joint velocities
+            (rad/s) and the name of the stimulus's phase.
+        head: The description to build a controller with.
+        mount: The head's sensors and drives.
+        model, data: MuJoCo's.
     """
 
-    def __init__(self, settings: TrialSettings, head: SimulatedHead | None = None) -> None:
+    world: World
+    readings: Readings
+
+    def __init__(
+        self,
+        settings: TrialSettings,
+        head: SimulatedHead | None = None,
+        *,
+        stimulus: Stimulus | None = None,
+        vision: Vision | None = None,
+    ) -> None:
         self.settings = settings = config.checked(settings)
-        self._head = head or make_head(settings)
-        self.head = self._head.description
-        self.recording = rigs.read_recording(settings)
-        self.model = rigs.build_model(settings, self._head)
-        self.data = mujoco.MjData(self.model)
+        self.stimulus = stimulus or Stimulus()
+        head = head or from_settings.head_from_settings(settings)
+        self.head = head.description
+        stock_vision = from_settings.vision_from_settings(settings, self.head)
+        if vision is not None and stock_vision is None:
+            raise InputError('A vision needs rendered frames. Drop retina="geometric".')
+        vision = stock_vision if vision is None else vision
+        self.recording = from_settings.recording_from_settings(settings)
+        motion = self._body_motion(settings.seed)
+        model, self._rig = head.on_rig(motion, settings.target_distance_m), motion.rig
+
         self._ticks_per_command = math.ceil(self.head.period / LONGEST_TICK - 1e-9)
         self.tick = self.head.period / self._ticks_per_command
-        self._steps = math.ceil(self.tick / self.model.opt.timestep - 1e-9)
-        self.model.opt.timestep = self.tick / self._steps
-        self._steps_per_frame = self._steps / self.tick / self.head.camera.rate_hz
-        self._target = self.data.mocap_pos[self.model.body("target").mocapid[0]]
-        self._target_in_camera = self.data.sensor("target_in_camera").data
-        kind = RenderedRetina if settings.retina == "rendered" else GeometricRetina
-        self.retina: Retina = kind(self.model, self.head.camera)
-        self.reset()
+        model.opt.timestep = self.tick / math.ceil(self.tick / model.opt.timestep - 1e-9)
+        self._target_body = model.body("target").id
+        self._target_mocap = model.body("target").mocapid[0]
+        first = model.sensor("target_in_camera").adr[0]
+        self._target_sensor = slice(first, first + 3)
+        self.data = mujoco.MjData(model)
+        spec = MountSpec(
+            head=self.head,
+            drive=head.make_drive,
+            tick=self.tick,
+            vision=vision,
+            target="target" if vision is None else None,
+            geom_groups=ROOM_GROUPS,
+        )
+        self.mount = Mount(model, self.data, spec)
+        self._start(settings.seed, motion)
 
     def reset(self, seed: int | None = None) -> None:
         """Go back to time 0, with the settings' seed or another."""
-        settings, model, data = self.settings, self.model, self.data
-        seed = settings.seed if seed is None else seed
-        mujoco.mj_resetData(model, data)
-        self.time, self._ticks, self._frames = 0.0, 0, 0
-        self.frequency, self.dark, self.learn = settings.frequency, False, True
-        self.spectacles = settings.spectacles
-        self.goal: Direction | None = None
-        self.command = np.zeros(len(self.head.joints))
+        seed = self.settings.seed if seed is None else seed
+        self._start(seed, self._body_motion(seed))
 
-        motion = rigs.make_motion(settings, seed, self.recording)
-        self.base = BaseDrive(model, data, motion, 0.0 if settings.has_frequency else 1.0)
-        self._place_legs = getattr(motion, "place_legs", None)
-        self._schedule = None
-        if settings.schedule != "constant":
-            stream = rigs.random_stream(seed, "motion")
-            self._schedule = frequency_schedule(settings.schedule, stream)
-        end = getattr(motion, "duration", None)
-        if end is None:
-            self.duration = settings.duration or DURATIONS[settings.schedule]
-        else:
-            self.duration = min(settings.duration or end, end)
-
-        backlash = math.radians(settings.faults.backlash_deg)
-        self.drive = self._head.make_drive(model, data, self.head, self.tick, backlash)
-        stream = rigs.random_stream(seed, "sensors")
-        self._sensors = Sensors(data, settings, self.head, self.tick, stream)
-        stream = rigs.random_stream(seed, "target")
-        self.target_path = target_path(settings, self._target.copy(), stream)
-        mujoco.mj_forward(model, data)  # Spectacles need the head's pose.
-        self._sense(with_frame=True)
-
-    @property
-    def finished(self) -> bool:
-        return self.time + self.tick > self.duration + 1e-9
-
-    def run(self, controller: Control) -> Iterator[Self]:
+    def run(self, controller: Controller | Control) -> Iterator[Self]:
         """Yield at each tick to the end, when `command` holds the answer to `readings`."""
+        decide = controller.decide if isinstance(controller, Controller) else controller
         while True:
             if self._ticks % self._ticks_per_command == 0:
-                self.command = self._checked(controller(self.readings, self.goal, self.learn))
+                self.command = self.mount.accept(decide(self.readings, self.goal, self.learn))
             yield self
             if self.finished:
                 return
             self._advance()
 
-    def step(self, command: ArrayLike) -> None:
-        """Hold joint velocities (rad/s) for one control period."""
-        self.command = self._checked(command)
+    def step(self, command: Command | ArrayLike) -> None:
+        """Hold a `Command`, or joint velocities (rad/s), for one control period."""
+        self.command = self.mount.accept(command)
         for _ in range(self._ticks_per_command):
             self._advance()
 
     def move_target(self, position: ArrayLike) -> None:
         """Hold the target at a place in the room (m) from the next tick on."""
-        place = np.array(position, dtype=float)
-        self.target_path = lambda time: place
+        self._set(target=np.subtract(position, self._target_home))
 
     def push(self, force: ArrayLike = (0, 0, 0), torque: ArrayLike = (0, 0, 0)) -> None:
         """Press on the head until the next call; N and N m in the room's frame."""
         self.data.body("head").xfrc_applied = np.hstack([force, torque])
 
+    def target_direction(self) -> Array:
+        """The target's true (u, v) in the camera, in rad. It is for scoring, not for control."""
+        return np.array(camera_angles(*self.data.sensordata[self._target_sensor].tolist()))
+
+    def without_rendering(self) -> Self:
+        """A new trial of the same head and stimulus at time 0, with the geometric retina."""
+        twin = copy.copy(self)
+        twin.data = mujoco.MjData(self.model)
+        spec = dataclasses.replace(self.mount.spec, vision=None, target="target")
+        twin.mount = Mount(self.model, twin.data, spec)
+        twin.reset()
+        return twin
+
     def close(self) -> None:
-        self.retina.close()
+        self.mount.close()
 
     def __enter__(self) -> Self:
         return self
@@ -141,66 +153,136 @@ class Trial:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @property
+    def model(self) -> mujoco.MjModel:
+        return self.data.model
+
+    @property
+    def finished(self) -> bool:
+        return self.time + self.tick > self.duration + 1e-9
+
+    @property
+    def phase(self) -> str | None:
+        return self.world.phases[self.world.phase(self.time)] if self.world.phases else None
+
+    @property
+    def frequency(self) -> float:
+        return self.world.frequency(self.time)
+
+    @frequency.setter
+    def frequency(self, value: float) -> None:
+        self._set(frequency=value)
+
+    @property
+    def dark(self) -> bool:
+        return not self.world.light(self.time)
+
+    @dark.setter
+    def dark(self, value: bool) -> None:
+        self._set(light=not value)
+
+    @property
+    def spectacles(self) -> float:
+        return self.world.lens(self.time)
+
+    @spectacles.setter
+    def spectacles(self, value: float) -> None:
+        self._set(lens=value)
+
+    @property
+    def goal(self) -> Direction | None:
+        return self.world.goal(self.time)
+
+    @goal.setter
+    def goal(self, value: Direction | None) -> None:
+        self._set(goal=value)
+
+    def _set(self, **values: object) -> None:
+        signals: dict = {name: Constant(value) for name, value in values.items()}
+        self.world = self.world._replace(**signals)
+
+    def _body_motion(self, seed: int) -> BodyMotion:
+        stock = from_settings.body_motion_from_settings
+        return self.stimulus.motion or stock(self.settings, seed, self.recording)
+
+    def _start(self, seed: int, motion: BodyMotion) -> None:
+        if motion.rig != self._rig:
+            raise InputError("This motion needs another rig. Give it to a new trial.")
+        settings, data, mount = self.settings, self.data, self.mount
+        mujoco.mj_resetData(self.model, data)
+        self._target_home = self.model.body_pos[self._target_body].copy()
+        self.world = from_settings.world_from_settings(
+            settings, seed, motion, self._target_home[2], self.stimulus
+        )
+        self.time, self._ticks, self.duration, self.learn = 0.0, 0, self.world.duration, True
+        self.command = np.zeros(len(self.head.joints))
+        self.rig = RigMotors(data, motion, 0.0 if motion.is_cyclic else self._wanted_rate())
+        errors = {"sensors": settings.sensors, "noise": settings.noise, "faults": settings.faults}
+        mount.spec = dataclasses.replace(mount.spec, seed=seed, **errors)  # type: ignore[arg-type]
+        mount.reset()
+        mujoco.mj_forward(self.model, data)  # Spectacles need the head's pose.
+        self._sense()
+
+    def _wanted_rate(self) -> float:
+        world, time = self.world, self.time
+        rate = world.pace(time) * (world.frequency(time) if world.motion.is_cyclic else 1.0)
+        if not 0 <= rate < math.inf:
+            raise InputError(
+                f"At {time:.2f} s the frequency or the pace is negative or not finite."
+            )
+        return rate
+
     def _advance(self) -> None:
-        if self._schedule is not None:
-            self.frequency = self._schedule(self.time)
-        rate = self.frequency if self.settings.has_frequency else 1.0
-        stopped = "sudden-stop" in self.settings.faults.at(self.time)
-        self.base.advance(0.0 if stopped else rate, self.tick)
-        self.drive.command(self.command)
+        mount, steps = self.mount, self.mount.steps
+        self.rig.advance(self._wanted_rate(), self.tick)
+        mount.hold(self.command)
 
         # A frame is taken at the physics step nearest its time, at most once a tick.
-        first_step = self._ticks * self._steps
-        frame_step = max(round(self._frames * self._steps_per_frame) - first_step, 1)
-        if frame_step < self._steps:
-            frame_time = self.time + self.tick * frame_step / self._steps
-            self._place_target(frame_time)
+        frame_step = mount.steps_to_frame()
+        if frame_step < steps:
+            self._show(self.time + self.tick * frame_step / steps)
             # After a step, poses and sensors still describe the moment before it.
-            self.drive.step(frame_step + 1)
-            self._take_frame(frame_time)
-            if frame_step + 1 < self._steps:
-                self.drive.step(self._steps - frame_step - 1)
+            self._step_physics(frame_step + 1)
+            mount.take_frame(self._ticks * steps + frame_step)
+            self.target_at_frame = self.data.sensordata[self._target_sensor].copy()
+            self._step_physics(steps - frame_step - 1)
         else:
-            self.drive.step(self._steps)
+            self._step_physics(steps)
         self._ticks += 1
         self.time = self._ticks * self.tick
-        if abs(self.data.time - self.time) > self.tick / self._steps / 2:  # MuJoCo reset itself.
+        if abs(self.data.time - self.time) > self.tick / steps / 2:  # MuJoCo has reset itself.
             raise SimulationError(
                 f"The simulation diverged at {self.time:.2f} s. Use a gentler motion or push."
             )
-        self._sense(with_frame=frame_step == self._steps)
+        self._sense()
 
-    def _sense(self, with_frame: bool) -> None:
-        self._place_target(self.time)
-        if self._place_legs is not None:
-            self._place_legs(self.data, self.base.clock)
-        mujoco.mj_forward(self.model, self.data)
-        if with_frame:
-            self._take_frame(self.time)
-        self.readings = self._sensors.read(self.time, self.drive.angles())
+    def _step_physics(self, count: int) -> None:
+        data, drive = self.data, self.mount.drive
+        model = data.model
+        if drive.acts_every_step:
+            for _ in range(count):
+                drive.before_step()
+                mujoco.mj_step(model, data)
+        elif count:
+            mujoco.mj_step(model, data, count)
 
-    def _place_target(self, time: float) -> None:
-        self._target[:] = self.target_path(time)
-        if self.spectacles != 1:
-            ahead = time - self.data.time
-            self._target[:] = apparent_place(self.data, self._target, self.spectacles, ahead)
+    def _sense(self) -> None:
+        self._show(self.time)
+        place_limbs(self.data, self.world.motion.limb_poses(self.rig.clock))
+        self.readings = self.mount.read()
+        if self.mount.frame.time == self.time:
+            self.target_at_frame = self.data.sensordata[self._target_sensor].copy()
 
-    def _take_frame(self, time: float) -> None:
-        dark = self.dark or "black-frames" in self.settings.faults.at(time)
-        direction = self.retina.see(self.data, dark)
-        self.frame = Frame(time, direction, self._target_in_camera.copy())
-        self._sensors.send_frame(time, direction)
-        self._frames += 1
-
-    def _checked(self, command: ArrayLike) -> Array:
-        try:
-            velocities = np.array(command, dtype=float)
-        except (TypeError, ValueError):
-            velocities = np.empty(0)
-        if velocities.shape != self.command.shape or not math.isfinite(velocities.sum()):
-            names = ", ".join(joint.name for joint in self.head.joints)
-            raise InputError(
-                f"At {self.time:.2f} s the controller returned {command!r}. "
-                f"It must return one finite velocity (rad/s) for each of: {names}."
-            )
-        return velocities
+    def _show(self, time: float) -> None:
+        """Set the light, and put the target where it is seen at this time."""
+        world, data = self.world, self.data
+        self.mount.dark = not world.light(time)
+        place, lens = (
+            self._target_home + checked_vector(world.target, time, "target"),
+            world.lens(time),
+        )
+        if lens != 1:
+            if not 0 < lens < math.inf:
+                raise InputError(f"At {time:.2f} s the lens is {lens}. It must be over 0.")
+            place = apparent_place(data, place, lens, time - data.time)
+        data.mocap_pos[self._target_mocap] = place

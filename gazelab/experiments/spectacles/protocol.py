@@ -12,7 +12,7 @@ from gazelab.envs.head.trial import Trial
 from gazelab.experiments.spectacles.settings import SpectaclesSettings
 from gazelab.experiments.stabilize.measure import prepare_controller
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.stabilization.controller import Controller
+from gazelab.stimuli.stimulus import Phase, Stimulus
 
 FADE_TIME = 2.0
 """Seconds of darkness before a test, in which the forecast of the image's motion dies away."""
@@ -31,17 +31,26 @@ def trial_settings(
     )
 
 
+def timeline(settings: SpectaclesSettings) -> Stimulus:
+    """A test in the dark before the first spell in the light, and one after each."""
+    dark = Stimulus(light=False)
+    test_time = math.ceil(TEST_TIME * settings.frequency) / settings.frequency
+    test = [Phase("fade", FADE_TIME, dark), Phase("test", test_time, dark)]
+    return Stimulus(phases=test + [Phase("light", settings.spell_s), *test] * settings.spells)
+
+
 def dark_tests(settings: SpectaclesSettings, magnification: float, lesion: bool) -> Iterator[Trace]:
     """The pitch velocity of the head in space and of the eye in the head, in each test."""
     subject = trial_settings(settings, magnification, lesion)
-    test_time = math.ceil(TEST_TIME * settings.frequency) / settings.frequency
-    with Trial(subject) as trial:
-        controller = prepare_controller(subject, trial)
-        for spell in range(settings.spells + 1):
-            if spell:
-                _go_on(trial, controller, settings.spell_s, dark=False)
-            _go_on(trial, controller, FADE_TIME, dark=True)
-            yield _velocities(_go_on(trial, controller, test_time, dark=True))
+    with Trial(subject, stimulus=timeline(settings)) as trial:
+        tests: dict[int, list[Trace]] = {
+            number: [] for number, name in enumerate(trial.world.phases) if name == "test"
+        }
+        for block in trace_blocks(trial, prepare_controller(subject, trial)):
+            for number in tests.keys() & set(block["phase"]):
+                rows = block["phase"] == number
+                tests[number].append({name: column[rows] for name, column in block.items()})
+    return (_velocities(joined(blocks)) for blocks in tests.values())
 
 
 def gain_and_phase(test: Trace, frequency: float) -> tuple[float, float]:
@@ -49,13 +58,6 @@ def gain_and_phase(test: Trace, frequency: float) -> tuple[float, float]:
     head, gaze = test["head_deg_s"], test["head_deg_s"] + test["eye_deg_s"]
     gain, phase = compensation(test["time_s"], gaze, head, frequency)
     return gain, math.degrees(phase)
-
-
-def _go_on(trial: Trial, controller: Controller, seconds: float, *, dark: bool) -> Trace:
-    trial.dark, trial.duration = dark, trial.time + seconds
-    trace = joined(list(trace_blocks(trial, controller)))
-    trial.step(trial.command)  # The last tick has had its command, and must not be run twice.
-    return trace
 
 
 def _velocities(trace: Trace) -> Trace:

@@ -5,6 +5,7 @@ Nothing is simulated again, so filming cannot change a result.
 
 import contextlib
 import csv
+import dataclasses
 import itertools
 import math
 from collections import deque
@@ -15,19 +16,20 @@ import mujoco
 import numpy as np
 
 from gazelab import config, gl, runs
-from gazelab.envs.head import rigs
-from gazelab.envs.head.heads import make_head
-from gazelab.envs.head.retina import without_robot
-from gazelab.envs.head.tendon_drive import TENSIONS
-from gazelab.envs.head.trace import camera_direction, set_pose
+from gazelab.analysis.slip import image_velocity
+from gazelab.envs.head import from_settings
+from gazelab.envs.head.retina import camera_direction
+from gazelab.envs.head.rig_motors import place_limbs
+from gazelab.envs.head.trace import set_pose
 from gazelab.errors import InputError
-from gazelab.experiments.stabilize.report import describe
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.models.biomimetic_head import CLOSE_UP
+from gazelab.gl.offscreen import only_groups
 from gazelab.models.eye.display import colour_tendons
+from gazelab.models.rig_scenes import ROOM_GROUPS
 from gazelab.reporting.head_film import GAZE_ERROR, PLOT_SPAN, SLIP, HeadFilm
 from gazelab.reporting.settings import FilmSettings
 from gazelab.reporting.video import write_video
+from gazelab.stimuli.stimulus import Stimulus
 
 Row = dict[str, float]
 
@@ -48,15 +50,17 @@ class Stage:
     """The trial's scene, posed from rows of its trace, with and without the head's own motion."""
 
     def __init__(self, settings: StabilizeSettings) -> None:
-        head = make_head(settings)
-        self.camera = head.description.camera
-        self.model = model = rigs.build_model(settings, head)
+        # A film needs neither the recording nor the policy, which may be gone by now.
+        head = from_settings.head_from_settings(dataclasses.replace(settings, policy=None))
+        motion = from_settings.body_motion_from_settings(settings, settings.seed, None)
+        self.world = from_settings.world_from_settings(
+            settings, settings.seed, motion, 0, Stimulus()
+        )
+        self.camera, self.cameras = head.description.camera, (*head.close_ups, "overview")
+        self.model = model = head.on_rig(motion, settings.target_distance_m)
         self.data, self.unstabilized = mujoco.MjData(model), mujoco.MjData(model)
-        self.has_tendons = settings.head == "biomimetic"
-        self.plotted = GAZE_ERROR if settings.target_motion == "jumping" else SLIP
-        self._walk = None
-        if settings.rig == "walk":
-            self._walk = rigs.make_motion(settings, settings.seed, None)
+        self.plotted = GAZE_ERROR if self.world.jumps else SLIP
+        self._tensions = [f"{model.tendon(i).name}_tension_n" for i in range(model.ntendon)]
         self._head_qpos = np.zeros(model.nq, bool)
         mount, body = model.site("head_mount").bodyid[0], model.camera("left_eye").bodyid[0]
         ends = [*model.jnt_qposadr[1:], model.nq]
@@ -67,20 +71,18 @@ class Stage:
 
     def pose(self, row: Row) -> None:
         set_pose(self.model, self.data, row)
-        if self._walk is not None:
-            self._walk.place_legs(self.data, row["motion_time_s"])  # type: ignore[attr-defined]
+        place_limbs(self.data, self.world.motion.limb_poses(row.get("motion_time_s", 0.0)))
         mujoco.mj_fwdPosition(self.model, self.data)
-        if self.has_tendons:
-            colour_tendons(self.model, np.array([row[name] for name in TENSIONS]))
+        colour_tendons(self.model, np.array([row[name] for name in self._tensions]))
 
     def pose_unstabilized(self, row: Row) -> np.ndarray:
-        """Hold the head's joints at rest, and return the target's (u, v) in degrees."""
+        """Hold the head's joints at rest, and return the target's (u, v) in rad."""
         data = self.unstabilized
         set_pose(self.model, data, row)
         data.qpos[self._head_qpos] = self.model.qpos0[self._head_qpos]
         mujoco.mj_fwdPosition(self.model, data)
         mujoco.mj_sensorPos(self.model, data)
-        return np.degrees(camera_direction(data.sensor("target_in_camera").data))
+        return camera_direction(data.sensor("target_in_camera").data)
 
 
 def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
@@ -88,10 +90,10 @@ def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Ite
     opening = itertools.islice(_with_slips(stage, trace), 3000)
     top = float(np.percentile([slip[2] for _, slip in opening], 99))
     aspect = stage.camera.width_px / stage.camera.height_px
-    names = settings.controller, describe(settings)
+    names = settings.controller, stage.world.name
     layout = HeadFilm(film.width, film.height, aspect, stage.plotted, top, *names)
-    room_only = without_robot()
-    cameras = (CLOSE_UP, "overview") if stage.has_tendons else ("overview",)
+    room_only = only_groups(ROOM_GROUPS)
+    cameras = stage.cameras
     recent: deque[tuple[float, float, float]] = deque()
     interval, shown = (film.speed or 1.0) / film.fps, 0
     with contextlib.ExitStack() as stack:
@@ -129,17 +131,19 @@ def _with_slips(stage: Stage, trace: Path) -> Iterator[tuple[Row, tuple[float, f
             for cells in csv.DictReader(file):
                 row = {name: float(cell) for name, cell in cells.items()}
                 time, direction = row["time_s"], stage.pose_unstabilized(row)
-                unstabilized = math.hypot(*(direction - last_direction)) / (time - last_time)
+                if time <= last_time:
+                    raise ValueError("time does not advance")
+                unstabilized = image_velocity(last_direction, direction, time - last_time)
                 slip = math.hypot(row["slip_u_deg_s"], row["slip_v_deg_s"])
                 if stage.plotted is GAZE_ERROR:
                     error = math.hypot(row["true_u_deg"], row["true_v_deg"])
-                    yield row, (time, error, math.hypot(*direction))
+                    yield row, (time, error, math.degrees(math.hypot(*direction)))
                 else:
-                    yield row, (time, slip, unstabilized)
+                    yield row, (time, slip, math.degrees(math.hypot(*unstabilized)))
                 last_time, last_direction = time, direction
         if last_time <= 0:
             raise ValueError("no rows")
-    except (OSError, KeyError, TypeError, ValueError, ZeroDivisionError, csv.Error) as error:
+    except (OSError, KeyError, TypeError, ValueError, csv.Error) as error:
         raise InputError(
             f"{trace} is missing, damaged, or from another rig. Run `gazelab stabilize` again."
         ) from error

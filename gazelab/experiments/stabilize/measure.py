@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from gazelab.analysis.frequency_response import band_error, compensation
 from gazelab.envs.head.trace import AXES, Trace, joined, trace_blocks
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.stabilization.controller import Controller
+from gazelab.stabilization.controller import Controller, HoldStill
 from gazelab.stabilization.factory import make_controller
+
+if TYPE_CHECKING:
+    from gazelab.recordings.motion import MotionRecording
 
 KEPT_BLOCKS = 5
 """Blocks of the trace that stay in memory for scores and plots: its last 40 s or more."""
@@ -32,6 +35,11 @@ class Measurement:
     """The end of the trace; all of a short one."""
     jumps: list[dict[str, float]]
     """A row for each jump of a jumping target."""
+    name: str
+    """The disturbance in a few words."""
+    steady_frequency: float | None
+    """That of an oscillation which is scored at its end, in Hz."""
+    has_rolling_eyes: bool
 
 
 def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
@@ -41,11 +49,6 @@ def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
         controller.load(settings.load)
     if settings.freeze:
         controller.freeze()
-    if settings.head == "biomimetic" and settings.controller != "none":
-        from gazelab.agents.gaze_shifts import WithGazeShifts
-        from gazelab.agents.policy import load_policy
-
-        return cast(Controller, WithGazeShifts(controller, trial, load_policy(settings.policy)))
     return controller
 
 
@@ -53,44 +56,42 @@ def measure(
     trial: Trial, controller: Controller, write: Callable[[Trace], object] = lambda block: None
 ) -> Measurement:
     """Run a trial to its end, passing each block of its trace to `write`."""
-    seconds = slip.SecondBySecond()
+    world, seconds, since_first_jump = trial.world, slip.SecondBySecond(), slip.SecondBySecond()
     kept: deque[Trace] = deque(maxlen=KEPT_BLOCKS)
-    base_rates, shifts = [], gaze_shifts.GazeShifts()
-    is_jumping = trial.settings.target_motion == "jumping"
+    base_rates, shifts, first_jump = [], gaze_shifts.GazeShifts(), math.inf
     for block in trace_blocks(trial, controller):
         write(block)
         seconds.add(block)
         kept.append(block)
-        if is_jumping:
+        if world.jumps:
             shifts.add(block)
+            first_jump = block["time_s"][block["after_jump"] > 0].min(initial=first_jump)
+            since_first_jump.add({k: v[block["time_s"] >= first_jump] for k, v in block.items()})
         if trial.recording is not None:
             base_rates.append(np.column_stack([block[f"base_{axis}_deg_s"] for axis in AXES]))
-    ending = joined(list(kept))
-    periodic = trial.settings.is_periodic
-    figures: dict[str, Any] = {
-        **(slip.score(ending, -slip.SCORED_TIME) if periodic else seconds.overall()),
-        "duration_s": trial.time,
-        "scored_from_s": max(trial.time - slip.SCORED_TIME, 0.0) if periodic else 0.0,
-    }
+    ending, jumps = joined(list(kept)), shifts.rows() if world.jumps else []
+    steady_frequency = None if world.jumps else world.steady_frequency
+    if jumps:
+        scores, start = since_first_jump.overall(), jumps[0]["time_s"]
+    elif steady_frequency is not None:
+        scores, start = slip.score(ending, -slip.SCORED_TIME), trial.time - slip.SCORED_TIME
+    else:
+        scores, start = seconds.overall(), 0.0
+    figures: dict[str, Any] = {**scores, "duration_s": trial.time, "scored_from_s": max(start, 0.0)}
     if trial.recording is not None:
-        rates = np.radians(np.vstack(base_rates))
-        time = trial.tick * np.arange(len(rates))
-        recording = trial.recording
-        recorded = [
-            np.interp(time, recording.time, r) for r in recording.recorded_angular_velocity.T
-        ]
-        error = band_error(rates, np.column_stack(recorded), 1 / trial.tick, REPLAY_BAND_HZ)
-        figures["motion"] = {**recording.summary(), "replay_error": error}
-    jumps = shifts.rows() if is_jumping else []
-    if is_jumping:
+        figures["motion"] = _replay_figures(trial.recording, base_rates, trial.tick)
+    if world.jumps:
         figures["gaze_shifts"] = gaze_shifts.summarize(jumps)
-    return Measurement(figures, seconds.each_second(), ending, jumps)
+    has_rolling_eyes = sum(joint.part == "eye" for joint in trial.head.chain) > 2
+    about = world.name, steady_frequency, has_rolling_eyes
+    return Measurement(figures, seconds.each_second(), ending, jumps, *about)
 
 
-def measure_unstabilized(settings: StabilizeSettings) -> Measurement:
+def measure_unstabilized(trial: Trial | StabilizeSettings) -> Measurement:
     """The same trial with every joint held still. Nothing looks, so no frame is rendered."""
-    with Trial(dataclasses.replace(settings, retina="geometric")) as trial:
-        return measure(trial, Controller(trial.head))
+    if isinstance(trial, StabilizeSettings):
+        trial = Trial(dataclasses.replace(trial, retina="geometric"))
+    return measure(trial.without_rendering(), HoldStill(trial.head))
 
 
 def compared(
@@ -98,13 +99,27 @@ def compared(
 ) -> dict[str, Any]:
     """Our figures, those with no control, and for an oscillation the vertical gain and phase."""
     figures = {**ours.figures, "unstabilized_slip_deg_s": unstabilized.figures["slip_deg_s"]}
-    if settings.is_periodic and settings.frequency > 0 and not ours.jumps:
+    if ours.steady_frequency:
         scored = ours.ending["time_s"] > ours.figures["scored_from_s"]
         gain, phase = compensation(
             ours.ending["time_s"][scored],
             ours.ending["slip_v_deg_s"][scored],
             unstabilized.ending["slip_v_deg_s"][scored],
-            settings.frequency,
+            ours.steady_frequency,
         )
         figures |= {"gain": gain, "phase_deg": math.degrees(phase)}
     return figures
+
+
+def _replay_figures(
+    recording: "MotionRecording", base_rates: list[np.ndarray], tick: float
+) -> dict[str, float]:
+    """How much of the recording was replayed, and how closely the base followed it."""
+    rates = np.radians(np.vstack(base_rates))
+    time = tick * np.arange(len(rates))
+    recorded = [np.interp(time, recording.time, r) for r in recording.recorded_angular_velocity.T]
+    error = band_error(rates, np.column_stack(recorded), 1 / tick, REPLAY_BAND_HZ)
+    summary = recording.summary()
+    kept_speed, speed = (summary[f"{k}_speed_rms_deg_s"] for k in ("replayed", "recorded"))
+    removed = max(1 - kept_speed / speed, 0.0) if speed else 0.0
+    return {**summary, "removed_share": removed, "replay_error": error}

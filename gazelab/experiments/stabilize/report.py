@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from gazelab.analysis.gaze_shifts import ON_TARGET_DEG, SETTLING_TIME
-from gazelab.analysis.slip import CLEAR_VISION_DEG_S
+from gazelab.analysis.gaze_shifts import SETTLING_TIME
 from gazelab.experiments.stabilize.measure import REPLAY_BAND_HZ, Measurement
 from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.experiments.stabilize.verdict import verdict_on
 from gazelab.reporting import stabilization as plots
 from gazelab.reporting.gaze_shift_figures import after_jumps
 from gazelab.reporting.page import Section, write_report
@@ -72,57 +72,15 @@ def write(
             f"angular velocity within {error:.1f}% RMS."
         )
         sections.append(Section("The recording", "\n\n".join([text, *recording_notes])))
-    verdict = _verdict(settings, ours, unstabilized)
-    write_report(run, f"Gaze stabilization: {describe(settings)}", verdict, sections)
-    return verdict
-
-
-def describe(settings: StabilizeSettings) -> str:
-    """The disturbance in a few words."""
-    if settings.motion is not None:
-        return f"replay of {settings.motion.name}"
-    if settings.rig == "walk":
-        return "walk" if settings.walk.torso_control else "walk without torso control"
-    if settings.schedule != "constant":
-        return f"{settings.rig}, {settings.schedule} frequency"
-    return f"{settings.rig} at {settings.frequency:g} Hz"
-
-
-def _verdict(settings: StabilizeSettings, ours: Measurement, unstabilized: Measurement) -> str:
-    figures = ours.figures
-    slip, duration = figures["slip_deg_s"], figures["duration_s"]
-    scored = duration - figures["scored_from_s"]
-    span = f"the last {scored:.3g} of" if scored < duration else "all"
-    side = "under" if slip < CLEAR_VISION_DEG_S else "over"
-    verdict = (
-        f"Slip was {slip:.2f} °/s with controller {settings.controller}, against "
-        f"{unstabilized.figures['slip_deg_s']:.2f} °/s with no control ({describe(settings)}, "
-        f"{span} {duration:.4g} s). That is {side} the {CLEAR_VISION_DEG_S:g} °/s that clear "
-        "vision allows."
-    )
-    if ours.jumps:
-        shifts = figures["gaze_shifts"]
-        verdict = (
-            f"After {shifts['on_target_share']:.0%} of {shifts['jumps']} jumps the gaze was within "
-            f"{ON_TARGET_DEG:g}° of the target at {1000 * SETTLING_TIME:g} ms, with at most one "
-            f"corrective saccade. From then to the next jump slip was {shifts['slip_deg_s']:.2f} "
-            f"°/s, and torsional slip {shifts['slip_torsion_deg_s']:.2f} °/s (controller "
-            f"{settings.controller}, {describe(settings)})."
-        )
-    elif settings.head == "biomimetic":
-        verdict += f" Torsional slip was {figures['slip_torsion_deg_s']:.2f} °/s."
-    if figures["target_in_view"] < 0.99:
-        verdict += f" The target was seen for only {figures['target_in_view']:.0%} of that time."
-    if settings.motion is not None:
-        verdict += " Only the recording's rotation is replayed."
+    verdict = verdict_on(settings.controller, ours, unstabilized)
+    write_report(run, f"Gaze stabilization: {ours.name}", verdict, sections)
     return verdict
 
 
 def _gaze_shifts(ours: Measurement) -> Section:
     text = (
         f"Each jump's error is taken {1000 * SETTLING_TIME:g} ms after it, and its slip from then "
-        "to the next. The scores further down span the jumps and the saccades too, which "
-        "outweigh all other slip."
+        "to the next. The scores of slip further down leave out the same time after each jump."
     )
     rows = [{label: jump[key] for key, label in JUMP_LABELS.items()} for jump in ours.jumps[:100]]
     return Section("Gaze shifts", text, after_jumps(ours.ending, ours.jumps[-40:]), rows)

@@ -17,9 +17,16 @@ from gazelab.stabilization.controller import Controller
 
 
 def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> dict[str, Any]:
-    """Run the trial, write trace.csv, report.html and summary.json, and return the summary."""
+    """Run the trial, write trace.csv, report.html and summary.json, and return the summary.
+
+    Args:
+        settings: The trial and its controller.
+        out: The run's folder.
+        overwrite: Replace an earlier run of `stabilize` there, once this one is complete.
+    """
     settings = config.checked(settings)
     with Trial(settings) as trial:
+        settings.check_effect(trial.duration)
         controller = measure.prepare_controller(settings, trial)
         _check_saving(settings, overwrite)
         if settings.video:
@@ -31,7 +38,7 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
             ours = _measure_to_file(trial, controller, folder.path / "trace.csv")
             if models:
                 controller.save(models)
-            unstabilized = measure.measure_unstabilized(settings)
+            unstabilized = measure.measure_unstabilized(trial)
             video = None
             if settings.video:
                 from gazelab.experiments.stabilize.film import film_trace

@@ -1,11 +1,14 @@
 """Settings of `gazelab stabilize`."""
 
+import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gazelab.envs.head.settings import TrialSettings
-from gazelab.errors import InputError
 from gazelab.reporting.settings import FilmSettings
+from gazelab.stabilization.factory import CONTROLLERS, make_controller
+from gazelab.stabilization.head import icub_head
 from gazelab.stabilization.settings import ControllerSettings
 
 
@@ -21,13 +24,22 @@ class StabilizeSettings(ControllerSettings, TrialSettings):
     """Write the internal models to this file after the trial."""
     freeze: bool = False
     """Run without learning; cerebellar then uses the paper's reduced scheme."""
-    policy: Path | None = None
-    """A training run or policy file for the biomimetic head's saccades. Unset: the shipped one."""
     video: bool = False
     """Also write video.mp4."""
     film: FilmSettings = field(default_factory=FilmSettings)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.policy is not None and self.head != "biomimetic":
-            raise InputError("Only tendon eyes make saccades by a policy. Add --head biomimetic.")
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        yield from super().idle(duration)
+        if not self.video:
+            yield "film", "there is no --video"
+        for name in _ignored_by(self.controller):
+            yield name, f"the controller {self.controller} does not use it"
+        if self.controller == "none":
+            yield "policy", "the controller none makes no saccades"
+
+
+@functools.cache
+def _ignored_by(controller: str) -> list[str]:
+    """Only its author knows which settings a user's own controller reads."""
+    is_built_in = controller in CONTROLLERS
+    return sorted(make_controller(controller, icub_head()).idle_settings) if is_built_in else []

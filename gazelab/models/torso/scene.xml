@@ -201,15 +201,15 @@
   </actuator>
 
   <sensor>
-    <gyro site="imu" name="gyro"/>
-    <accelerometer site="imu" name="accelerometer"/>
-    <framequat objtype="site" objname="imu" name="orientation"/>
     <gyro site="head_mount" name="base_rate"/>
     <framequat objtype="xbody" objname="head" name="head_orientation"/>
     <frameangvel objtype="xbody" objname="head" name="head_rate"/>
     <framezaxis objtype="camera" objname="left_eye" name="camera_back"/>
     <frameangvel objtype="camera" objname="left_eye" name="camera_rate"/>
     <framepos objtype="xbody" objname="target" reftype="camera" refname="left_eye" name="target_in_camera"/>
+    <gyro site="imu" name="gyro"/>
+    <accelerometer site="imu" name="accelerometer"/>
+    <framequat objtype="site" objname="imu" name="orientation"/>
   </sensor>
 
   <keyframe>

@@ -21,14 +21,16 @@ def test_speed_torque_and_range_are_limited(trial_of):
     for _ in trial.run(lambda *_: np.full(6, 100.0)):
         assert np.degrees(trial.data.qvel[-6:]).max() < 305
         assert np.abs(trial.data.actuator_force[-6:-3]).max() <= 2.6
-    np.testing.assert_allclose(np.degrees(trial.drive.angles()), [22, 20, 45, 30, 30, 30], atol=0.1)
+    np.testing.assert_allclose(
+        np.degrees(trial.mount.drive.angles()), [22, 20, 45, 30, 30, 30], atol=0.1
+    )
 
 
 def test_narrowed_limits_hold_and_the_controller_is_told(trial_of):
     trial = trial_of(frequency=0, faults=Faults(joint_limit_deg=4))
     for _ in range(30):
         trial.step(-np.ones(6))
-    np.testing.assert_allclose(np.degrees(trial.drive.angles()), -4, atol=0.1)
+    np.testing.assert_allclose(np.degrees(trial.mount.drive.angles()), -4, atol=0.1)
     assert {joint.range_deg for joint in trial.head.joints} == {(-4, 4)}
 
 
@@ -38,7 +40,7 @@ def test_backlash_is_lost_on_reversal_and_hidden_from_the_encoder(trial_of):
     def turn(degrees):
         for speed in [np.radians(degrees) / 0.2] * 20 + [0] * 20:
             trial.step(speed * np.eye(6)[3])
-        return np.degrees([trial.drive.angles()[3], trial.data.joint("eyes_tilt").qpos[0]])
+        return np.degrees([trial.mount.drive.angles()[3], trial.data.joint("eyes_tilt").qpos[0]])
 
     np.testing.assert_allclose(turn(2), [2, 1.75], atol=0.005)
     np.testing.assert_allclose(turn(-2), [0, 0.25], atol=0.005)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from gazelab.analysis.slip import score
-from gazelab.envs.head import gait
 from gazelab.envs.head.settings import WalkSettings
+from gazelab.stimuli import gait
 
 TABLE_3 = {True: (3.06, 2.59, 6.58), False: (5.85, 4.12, 8.20)}
 
@@ -29,7 +29,7 @@ def test_heel_strikes_carry_a_tenth_of_the_vertical_slip(trace_of, monkeypatch, 
 
 
 def test_step_time_varies_by_three_percent():
-    strikes = gait.Walk(WalkSettings(steps=100), np.random.default_rng(0)).heel_strikes
+    strikes = gait.Walk(100, True, np.random.default_rng(0)).heel_strikes
     assert np.diff(strikes).mean() == pytest.approx(1, abs=0.01)
     assert np.diff(strikes).std() == pytest.approx(0.03, rel=0.25)
 

@@ -63,7 +63,7 @@ def test_the_icub_built_from_its_description_moves_like_the_hand_written_one(tra
         return np.array([0.3, -0.2, 0.4, 0.5, -0.6, -0.6]) * np.cos(5 * time)
 
     description = icub_head()
-    head = heads.SimulatedHead(description, heads.build_head(description))
+    head = heads.described(description)
     with Trial(TrialSettings(rig="torso", duration=2, retina="geometric"), head) as trial:
         built = trace.joined(list(trace.trace_blocks(trial, lambda r, *_: command(r.time))))
     written = trace_of(command, rig="torso", duration=2)

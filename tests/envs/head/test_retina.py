@@ -24,7 +24,7 @@ def test_u_is_to_the_right_and_v_is_up(trial_of, retina):
         trial.move_target(camera + offset)
         for _ in range(3):
             trial.step(np.zeros(6))
-        return trial.frame.direction
+        return trial.mount.frame.direction
 
     expected = [np.arctan(0.3), np.arcsin(0.2 / np.linalg.norm([1, 0.3, 0.2]))]
     np.testing.assert_allclose(seen([1, -0.3, 0.2]), expected, atol=np.radians(0.1))

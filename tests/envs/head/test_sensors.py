@@ -26,11 +26,11 @@ def test_each_reading_is_the_truth_of_one_delay_ago(
     readings, gyro, angles, frames = [], [], [], {}
     for _ in trial.run(lambda *_: np.full(6, 0.05)):
         readings.append(trial.readings)
-        gyro.append(trial.data.sensor("gyro").data.copy())
+        gyro.append(trial.data.sensor("head_rate").data @ trial.data.site("imu").xmat.reshape(3, 3))
         angles.append(trial.data.qpos[-6:].copy())
-        frames[round(trial.frame.time, 6)] = trial.frame.direction
+        frames[round(trial.mount.frame.time, 6)] = trial.mount.frame.direction
     assert readings[imu_ticks - 1].gyro is None
-    np.testing.assert_array_equal(values(readings[imu_ticks:], "gyro"), gyro[:-imu_ticks])
+    np.testing.assert_allclose(values(readings[imu_ticks:], "gyro"), gyro[:-imu_ticks], 0, 1e-14)
     np.testing.assert_array_equal(values(readings[imu_ticks:], "encoders"), angles[:-imu_ticks])
     np.testing.assert_allclose(list(frames), np.arange(121) / 60, atol=5e-4)
     for reading in readings[20:]:
@@ -70,7 +70,7 @@ def test_encoders_count_in_steps(trial_of):
         ("black-frames", lambda now, before: now.target is None),
         ("target-leaves", lambda now, before: now.target is None),
         ("frozen-imu", lambda now, before: np.array_equal(now.gyro.value, before.gyro.value)),
-        ("nan-readings", lambda now, before: all(np.isnan(part.value).all() for part in now[1:])),
+        ("nan-readings", lambda now, before: all(np.isnan(part.value).all() for part in now[1:6])),
     ],
 )
 def test_a_passing_fault_comes_and_goes(trial_of, fault, shows):

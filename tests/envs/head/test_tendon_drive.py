@@ -53,16 +53,16 @@ def test_the_drive_does_not_feel_the_eye(trial_of):
     trial.data.body("left_globe").xfrc_applied[5] = 1e-3
     for _ in range(30):
         trial.step(np.zeros(9))
-    assert abs(trial.drive.angles()[4]) > 0.05
+    assert abs(trial.mount.drive.angles()[4]) > 0.05
     np.testing.assert_allclose(trial.data.ctrl, 0, atol=1e-6)
 
 
 def test_a_saccade_in_the_head_is_that_of_the_lone_eye(trial_of):
     trial, policy = trial_of(**STILL), load_policy()
-    start = trial.drive.fixation
+    start = trial.mount.drive.fixation
     pulses = policy.pulses(start, np.radians([[12.0, -6.0]] * 2))
     alone = Eyes(policy.settings, 2).saccade(start, pulses, np.random.default_rng(0))
-    trial.drive.start_saccade(pulses)
+    trial.mount.drive.start_saccade(pulses)
     for _ in range(4):
         trial.step(np.zeros(9))
     np.testing.assert_allclose(trial.data.joint("right_globe").qpos, alone.quat[1, 40], atol=1e-4)

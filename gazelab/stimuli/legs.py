@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gazelab.envs.head.disturbance import Array
+from gazelab.stimuli.signals import Array
 
 # These lengths (m) match models/walk/walk.xml.
 PELVIS_HEIGHT = 0.61

@@ -3,14 +3,13 @@
 import math
 from typing import NamedTuple
 
-import mujoco
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.linalg import solve_banded
 
-from gazelab.envs.head import legs
-from gazelab.envs.head.disturbance import Array, SampledMotion
-from gazelab.envs.head.settings import WalkSettings
+from gazelab.stimuli import legs
+from gazelab.stimuli.body_motion import SampledMotion
+from gazelab.stimuli.signals import Array
 
 STEP_LENGTH, STEP_WIDTH, STEP_TIME = 0.16, 0.12, 1.0
 STEP_TIME_SD, AMPLITUDE_SD = 0.03, 0.10
@@ -48,31 +47,37 @@ class Walk(SampledMotion):
         heel_strikes: Their times, s; shape (steps,).
     """
 
-    def __init__(self, settings: WalkSettings, rng: np.random.Generator) -> None:
-        sway = SWAY_WITH_TORSO_CONTROL if settings.torso_control else SWAY_WITHOUT_TORSO_CONTROL
-        step_times = STEP_TIME * _variation(rng, STEP_TIME_SD, settings.steps)
+    rig, joints = "walk", PELVIS_JOINTS
+
+    def __init__(self, steps: int, torso_control: bool, rng: np.random.Generator) -> None:
+        self.travel, self._steps = steps * STEP_LENGTH, steps
+        sway = SWAY_WITH_TORSO_CONTROL if torso_control else SWAY_WITHOUT_TORSO_CONTROL
+        step_times = STEP_TIME * _variation(rng, STEP_TIME_SD, steps)
         edges = WEIGHT_SHIFT_TIME + np.concatenate([[0], np.cumsum(step_times)])
         lift_offs = edges[:-1] + LIFT_OFF * step_times
         self.heel_strikes = edges[:-1] + HEEL_STRIKE * step_times
         time = np.arange(0, edges[-1] + WEIGHT_SHIFT_TIME, SAMPLE_INTERVAL)
 
         pelvis = _trunk_sway(time, edges, sway, rng)
-        lateral = _variation(rng, AMPLITUDE_SD, settings.steps)
+        lateral = _variation(rng, AMPLITUDE_SD, steps)
         zmp = zero_moment_point(time, lift_offs, self.heel_strikes, lateral)
         pelvis[:, :2] = centre_of_mass(zmp)
-        strengths = _variation(rng, AMPLITUDE_SD, settings.steps)
+        strengths = _variation(rng, AMPLITUDE_SD, steps)
         ring = heel_strike_ring(time, self.heel_strikes, strengths)
         pelvis[:, 2] -= sway.ring_m * ring
         pelvis[:, 4] += math.radians(sway.ring_pitch_deg) * ring
 
-        super().__init__(PELVIS_JOINTS, time, pelvis, np.gradient(pelvis, time, axis=0))
+        super().__init__(time, pelvis, np.gradient(pelvis, time, axis=0))
         ankles = legs.ankle_paths(time, lift_offs, self.heel_strikes, STEP_LENGTH, STEP_WIDTH)
         self._legs = legs.segment_poses(pelvis, ankles)
 
-    def place_legs(self, data: mujoco.MjData, clock: float) -> None:
-        """Pose the legs, which are the scene's last six mocap bodies."""
-        poses = self.interpolate(self._legs, clock)
-        data.mocap_pos[-6:], data.mocap_quat[-6:] = poses[:, :3], poses[:, 3:]
+    def limb_poses(self, clock: float) -> Array:
+        return self.interpolate(self._legs, clock)
+
+    def distance_left(self, time: float) -> float:
+        """About how far the pelvis has yet to go to the last step, in m, if it did not sway."""
+        times = WEIGHT_SHIFT_TIME, WEIGHT_SHIFT_TIME + self._steps * STEP_TIME
+        return float(np.interp(time, times, (self.travel, STEP_LENGTH / 2)))
 
 
 def zero_moment_point(time: Array, lift_offs: Array, heel_strikes: Array, lateral: Array) -> Array:

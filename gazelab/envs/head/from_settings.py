@@ -1,0 +1,137 @@
+"""Makes a trial's parts from its settings. No other module branches on their names."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gazelab.envs.head import heads
+from gazelab.envs.head.settings import Faults, TrialSettings
+from gazelab.errors import InputError
+from gazelab.stabilization.head import Head, load_head
+from gazelab.stabilization.vision import Ball, Vision
+from gazelab.stimuli import targets
+from gazelab.stimuli.body_motion import BodyMotion, CrankRotation, SampledMotion, TorsoSway
+from gazelab.stimuli.signals import Constant, Piecewise, Signal, Wandering, staircase
+from gazelab.stimuli.stimulus import Stimulus, World
+
+if TYPE_CHECKING:
+    from gazelab.recordings.motion import MotionRecording
+
+STAIRCASE_HZ, STAIR_DURATION = (0.3, 0.5, 0.7, 0.85, 1.0, 1.2), 5.0
+RANDOM_RANGE_HZ = (0.2, 1.2)
+DURATIONS = {"constant": 14.0, "random": 150.0, "staircase": 30.0}
+LEAST_TARGET_HEIGHT = 0.1
+"""A jumping target stays this far above the floor, in m."""
+ABSENCE_DISTANCE = 3.0
+"""How far to the side a target that leaves the view goes, in target distances."""
+MOTION_STREAM, TARGET_STREAM = 0, 2
+"""Each has its own randomness, as the sensors do, so that one setting does not reshuffle all."""
+
+
+def head_from_settings(settings: TrialSettings) -> heads.SimulatedHead:
+    if settings.head == "icub":
+        head = heads.icub(settings.sensors)
+    elif settings.head == "biomimetic":
+        from gazelab.agents.policy import load_policy
+        from gazelab.envs.head.tendon_head import tendon_head  # It loads numba, which is slow.
+
+        head = tendon_head(settings.sensors, load_policy(settings.policy))
+    elif Path(settings.head).is_file():
+        head = heads.described(load_head(settings.head))
+    else:
+        raise InputError(
+            f"There is no head named {settings.head}. Use icub, biomimetic, or a head "
+            "description's path."
+        )
+    limit = settings.faults.joint_limit_deg
+    return head if limit is None else head.with_narrow_ranges(limit)
+
+
+def vision_from_settings(settings: TrialSettings, head: Head) -> Vision | None:
+    """None stands for the geometric retina."""
+    return Ball(head.camera) if settings.retina == "rendered" else None
+
+
+def recording_from_settings(settings: TrialSettings) -> "MotionRecording | None":
+    if settings.motion is None:
+        return None
+    from gazelab.recordings.motion import motion_from_settings  # SciPy is slow to import.
+
+    return motion_from_settings(settings)
+
+
+def body_motion_from_settings(
+    settings: TrialSettings, seed: int, recording: "MotionRecording | None"
+) -> BodyMotion:
+    """The path of the rig's joints. A recording that has not been read gives its rig, at rest."""
+    if recording is not None:
+        return SampledMotion(recording.time, recording.quat, recording.angular_velocity)
+    if settings.motion is not None:
+        return SampledMotion(np.arange(2.0), np.tile([1.0, 0, 0, 0], (2, 1)), np.zeros((2, 3)))
+    if settings.rig == "walk":
+        from gazelab.stimuli.gait import Walk  # SciPy is slow to import.
+
+        rng = np.random.default_rng([seed, MOTION_STREAM])
+        return Walk(settings.walk.steps, settings.walk.torso_control, rng)
+    return CrankRotation() if settings.rig == "platform" else TorsoSway()
+
+
+def world_from_settings(
+    settings: TrialSettings,
+    seed: int,
+    motion: BodyMotion,
+    target_height: float,
+    stimulus: Stimulus,
+) -> World:
+    """The settings' world, with `stimulus` over it, and the faults over both."""
+    distance = settings.target_distance_m
+    target: Signal = Constant(np.zeros(3))
+    if settings.target_motion == "jumping":
+        rng = np.random.default_rng([seed, TARGET_STREAM])
+        target = targets.Jumps(distance, motion, LEAST_TARGET_HEIGHT - target_height, rng)
+    elif settings.target_motion != "still":
+        reach = (0, 0, distance) if settings.target_motion == "vertical" else (0, -distance, 0)
+        target = targets.Swing(np.array(reach, float))
+    whole = motion.duration if motion.duration < math.inf else DURATIONS[settings.schedule]
+    stock = World(
+        motion,
+        settings.duration or whole,
+        _name(settings),
+        _frequency(settings, seed),
+        target=target,
+        lens=Constant(settings.spectacles),
+        jumps=settings.target_motion == "jumping",
+    )
+    return _with_faults(stimulus.over(stock), settings.faults, distance)
+
+
+def _frequency(settings: TrialSettings, seed: int) -> Signal[float]:
+    if settings.schedule == "staircase":
+        return staircase(STAIRCASE_HZ, STAIR_DURATION)
+    if settings.schedule == "random":
+        return Wandering(*RANDOM_RANGE_HZ, np.random.default_rng([seed, MOTION_STREAM]))
+    return Constant(settings.frequency)
+
+
+def _name(settings: TrialSettings) -> str:
+    if settings.motion is not None:
+        return f"replay of {settings.motion.name}"
+    if settings.rig == "walk":
+        return "walk" if settings.walk.torso_control else "walk without torso control"
+    if settings.schedule != "constant":
+        return f"{settings.rig}, {settings.schedule} frequency"
+    return f"{settings.rig} at {settings.frequency:g} Hz"
+
+
+def _with_faults(world: World, faults: Faults, target_distance: float) -> World:
+    """Add the faults that happen in the room. The mount adds those of the sensors."""
+    start, end = faults.start_s, faults.start_s + faults.duration_s
+    if "sudden-stop" in faults.passing:
+        pace = Piecewise((0.0, start, end), (world.pace, Constant(0.0), world.pace))
+        world = world._replace(pace=pace)
+    if "target-leaves" in faults.passing:
+        aside = np.array([0, ABSENCE_DISTANCE * target_distance, 0])
+        world = world._replace(target=targets.Absence(world.target, aside, start, end))
+    return world

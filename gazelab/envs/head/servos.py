@@ -1,0 +1,124 @@
+"""The drive of a head whose joints are hinges under servos."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from gazelab import rotations
+from gazelab.envs.head.actuators import find_servo
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.readings import Direction
+from gazelab.stimuli.signals import Array
+
+SHORTEST_SHIFT = 0.04
+"""In s. A longer gaze shift peaks at the joints' top speed."""
+SETTLING_LAGS = 3
+"""A shift has ended this many of the drives' time constants after its last command."""
+
+
+class ServoDrive:
+    """A `Drive` for `intvelocity`, `position` and `velocity` actuators.
+
+    A position servo's set point is the integral of the commands. With backlash the encoder is on
+    the motor, and friction holds the link until the motor has crossed the gap.
+    """
+
+    columns: tuple[str, ...] = ()
+    acts_every_step = False
+
+    def __init__(self, data: mujoco.MjData, head: Head, tick: float, backlash: float) -> None:
+        model = data.model
+        self._data, self._head, self._tick = data, head, tick
+        servos = [find_servo(model, joint.name) for joint in head.joints]
+        actuators = np.array([servo.actuator for servo in servos])
+        self._qpos = np.array([model.joint(joint.name).qposadr[0] for joint in head.joints])
+        self._zero = model.qpos0[self._qpos]
+        self._ctrl = model.actuator_ctrladr[actuators]
+        self._scale = np.array([servo.scale for servo in servos])
+        self._is_geared = bool((self._scale != 1).any())
+        self._by_position = np.flatnonzero([servo.kind == "position" for servo in servos])
+        self._integrating = np.flatnonzero([servo.kind == "intvelocity" for servo in servos])
+        self._act = model.actuator_actadr[actuators[self._integrating]]
+        self._set_points = data.qpos[self._qpos]
+        self._range = self._zero + np.radians([joint.range_deg for joint in head.joints]).T
+        self._max_speed = np.radians([joint.max_speed_deg_s for joint in head.joints])
+        self._lag = np.array([joint.time_constant_ms / 1000 for joint in head.joints])
+        self._max_lead = self._max_speed * self._lag
+        self._act_scale = self._scale[self._integrating]
+        self._act_lead = np.abs(self._act_scale) * self._max_lead[self._integrating]
+        self._act_qpos = self._qpos[self._integrating]
+        self._half_gap = backlash / 2
+        self._gap_smoothing = 1 - np.exp(-tick / self._lag)
+        self._gap = np.zeros(len(servos))
+        self._encoder_offset = -self._zero
+        self._shift: list[Array] = []  # The velocities that a gaze shift has left, last first.
+
+    def command(self, velocities: Array) -> None:
+        data = self._data
+        if self._shift:
+            velocities = velocities + self._shift.pop()
+        velocities = np.minimum(np.maximum(velocities, -self._max_speed), self._max_speed)
+        if self._half_gap:
+            velocities = self._after_backlash(velocities)
+        controls = velocities * self._scale if self._is_geared else velocities
+        # A joint that is blocked or pushed must not wind its servo up and then race back.
+        if len(self._by_position):
+            angles, lead = data.qpos[self._qpos], self._max_lead + self._max_speed * self._tick
+            ahead = np.clip(
+                self._set_points + velocities * self._tick, angles - lead, angles + lead
+            )
+            self._set_points = np.clip(ahead, *self._range)
+            controls[self._by_position] = (self._set_points * self._scale)[self._by_position]
+        if len(self._act):
+            lengths, act = data.qpos[self._act_qpos], data.act
+            if self._is_geared:
+                lengths *= self._act_scale
+            ahead = np.maximum(act[self._act], lengths - self._act_lead)
+            act[self._act] = np.minimum(ahead, lengths + self._act_lead)
+        data.ctrl[self._ctrl] = controls
+
+    def start_shift(self, direction: Direction) -> float:
+        """Add a minimum-jerk turn of the eyes, or of the neck if the head has no eyes."""
+        angles = self.angles()
+        turn = _turn_towards(self._head, angles, direction)
+        turn = np.clip(angles + turn, *(self._range - self._zero)) - angles
+        # The profile's peak speed is 15/8 of its mean.
+        duration = max(15 / 8 * (np.abs(turn) / self._max_speed).max(), SHORTEST_SHIFT)
+        x = np.linspace(0, 1, math.ceil(duration / self._tick) + 1)
+        shares = np.diff(x**3 * (10 - 15 * x + 6 * x**2))
+        self._shift = list(np.outer(shares[::-1], turn) / self._tick)
+        return len(shares) * self._tick + SETTLING_LAGS * self._lag[np.abs(turn).argmax()]
+
+    def before_step(self) -> None:
+        """The servos hold their command for the whole tick."""
+
+    def angles(self) -> Array:
+        angles: Array = self._data.qpos[self._qpos] + self._encoder_offset
+        return angles
+
+    def record(self) -> Array:
+        return np.empty(0)
+
+    def _after_backlash(self, velocities: Array) -> Array:
+        reach = self._gap + velocities * self._tick
+        self._gap = np.clip(reach, -self._half_gap, self._half_gap)
+        offset = self._encoder_offset
+        self._encoder_offset = offset + self._gap_smoothing * (self._gap - self._zero - offset)
+        return (reach - self._gap) / self._tick
+
+
+def _turn_towards(head: Head, angles: Array, direction: Direction) -> Array:
+    """The change of each joint that centres a direction of the image, by Newton's method."""
+    from gazelab.stabilization.kinematics import Chain, joint_velocities  # It loads numba.
+
+    chain, names = Chain(head), [joint.name for joint in head.chain]
+    part = chain.eye if chain.has_eyes else chain.neck
+    start = angles[[head.joints.index(joint) for joint in head.chain]]
+    pose, turn = chain.pose(start), np.zeros(len(start))
+    goal = pose.head @ pose.camera @ rotations.vector_of(direction)
+    for _ in range(4):
+        error = np.cross(pose.gaze, goal @ pose.head)
+        turn[part] += joint_velocities(pose.axes[part], error, pose.gaze)
+        pose = chain.pose(start + turn)
+    return turn[[names.index(joint.follows or joint.name) for joint in head.joints]]

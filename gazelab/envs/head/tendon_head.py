@@ -1,0 +1,50 @@
+"""The biomimetic head: the iCub's neck and sensors, with two tendon eyes."""
+
+import dataclasses
+import functools
+
+from gazelab.agents.policy import Policy
+from gazelab.envs.head.heads import SimulatedHead
+from gazelab.envs.head.tendon_drive import JOINTS, TendonDrive
+from gazelab.errors import InputError
+from gazelab.models.biomimetic_head import CLOSE_UP, SIDES, head_spec
+from gazelab.models.eye.plant import EyePlant
+from gazelab.stabilization.head import Head, SensorProfile, icub_head
+
+
+def tendon_head(
+    sensors: SensorProfile,
+    policy: Policy,
+    plant: EyePlant | None = None,
+    believed: EyePlant | None = None,
+) -> SimulatedHead:
+    """The head of `--head biomimetic`, for `Trial` and `run_trial`.
+
+    Args:
+        sensors: "paper" or "modern", for the delays.
+        policy: Makes the saccades. It must have been trained on the believed plant.
+        plant: Both eyes as they are; the left is the mirror image. By default, the stock eye.
+        believed: The eye that the commands are computed for, and that the efference copy
+            simulates. By default the stock eye, so a changed `plant` moves wrongly.
+    """
+    believed = believed or EyePlant()
+    if changed := believed.differences(policy.plant):
+        raise InputError(
+            f"The policy was trained on an eye that differs in {', '.join(changed)} from the one "
+            "that the biomimetic head expects. Use a policy that was trained on that."
+        )
+    drive = functools.partial(TendonDrive, policy=policy, believed=believed)
+    return SimulatedHead(_description(sensors), head_spec(plant or EyePlant()), drive, (CLOSE_UP,))
+
+
+def _description(sensors: SensorProfile) -> Head:
+    """What a controller is told: the iCub's neck and sensors, and eyes that also roll."""
+    icub = icub_head(sensors)
+    joints = [joint for joint in icub.joints if joint.part == "neck"]
+    pans = {side: next(j for j in icub.joints if j.name == f"{side}_eye_pan") for side in SIDES}
+    for side, pan in pans.items():
+        for name, (axis, reach) in JOINTS.items():
+            follows = None if side == "left" else f"left_eye_{name}"
+            joint = dataclasses.replace(pan, name=f"{side}_eye_{name}", follows=follows)
+            joints.append(dataclasses.replace(joint, axis=axis, range_deg=(-reach, reach)))
+    return dataclasses.replace(icub, joints=tuple(joints), name="biomimetic", saccades=True)

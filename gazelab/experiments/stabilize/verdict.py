@@ -1,0 +1,61 @@
+"""What a trial showed, in a few sentences that claim no more than was measured."""
+
+from gazelab.analysis.gaze_shifts import ON_TARGET_DEG, SETTLING_TIME
+from gazelab.analysis.slip import CLEAR_VISION_DEG_S
+from gazelab.experiments.stabilize.measure import Measurement
+
+MOST_REMOVED = 0.5
+"""A replay that lacks more than this share of the recorded speed says little of the recording."""
+LEAST_IN_VIEW = 0.5
+"""Vision is not called clear if the target was seen for less than this share of the time."""
+WORSE_FACTOR, WORSE_MARGIN_DEG_S = 1.005, 0.005
+"""Slip counts as worse than with no control only beyond rounding."""
+
+
+def verdict_on(controller: str, ours: Measurement, unstabilized: Measurement) -> str:
+    """The headline of the terminal, the report and the summary."""
+    figures = ours.figures
+    slip, without = figures["slip_deg_s"], unstabilized.figures["slip_deg_s"]
+    removed = figures["motion"]["removed_share"] if "motion" in figures else 0.0
+    if removed > MOST_REMOVED:
+        return (
+            f"No verdict on the {ours.name}: {removed:.0%} of its motion, by RMS speed, is slow "
+            "turning or drift. That is filtered away to keep the target in view, so the trial "
+            "does not test what was recorded."
+        )
+    duration = figures["duration_s"]
+    scored = duration - figures["scored_from_s"]
+    span = f"the last {scored:.3g} of" if scored < duration else "all"
+    sentences = [
+        f"Slip{' between jumps' * bool(ours.jumps)} was {slip:.2f} °/s with controller "
+        f"{controller}, against {without:.2f} °/s with no control ({ours.name}, {span} "
+        f"{duration:.4g} s)."
+    ]
+    is_worse = slip > WORSE_FACTOR * without + WORSE_MARGIN_DEG_S
+    if is_worse:
+        sentences.append("The controller did worse than no control.")
+    if slip >= CLEAR_VISION_DEG_S or figures["target_in_view"] >= LEAST_IN_VIEW:
+        side = "under" if slip < CLEAR_VISION_DEG_S else "over"
+        sentences.append(
+            f"{'Its slip' if is_worse else 'That'} is {side} the {CLEAR_VISION_DEG_S:g} °/s that "
+            "clear vision allows."
+        )
+    if figures["target_in_view"] < 0.99:
+        sentences.append(
+            f"The target was seen for only {figures['target_in_view']:.0%} of that time."
+        )
+    if ours.jumps:
+        shifts = figures["gaze_shifts"]
+        sentences.append(
+            f"After {shifts['on_target_share']:.0%} of {shifts['jumps']} jumps the gaze was within "
+            f"{ON_TARGET_DEG:g}° of the target at {1000 * SETTLING_TIME:g} ms, with at most one "
+            "corrective saccade."
+        )
+    if ours.has_rolling_eyes:
+        sentences.append(f"Torsional slip was {figures['slip_torsion_deg_s']:.2f} °/s.")
+    if "motion" in figures:
+        sentences.append(
+            f"Only the recording's rotation is replayed, and {removed:.0%} of that was filtered "
+            "away as slow turning or drift."
+        )
+    return " ".join(sentences)
