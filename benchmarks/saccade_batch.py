@@ -21,7 +21,7 @@ def compare(count: int, threads: int) -> tuple[float, float]:
     policy = load_policy()
     practice = Practice(policy.settings, count, threads, np.random.default_rng(0))
     commands = practice.perform(practice.draw_goals(), policy).saccades.command[:, :400].copy()
-    bare = Batch(practice.eyes.model, count, threads)
+    bare = Batch(practice.eyes.plant.model, count, threads)
 
     def rollout() -> None:
         bare.reset()

@@ -47,9 +47,8 @@ def noisy_commands(
             for i, t in enumerate(time):
                 error = 0.0
                 if t < end:
-                    error = (factor[n, i, m] - 1) * _pulse(t, height, peak, end)[1] + addend[
-                        n, i, m
-                    ]
+                    intended = _pulse(t, height, peak, end)[1]
+                    error = (factor[n, i, m] - 1) * intended + addend[n, i, m]
                 result[n, i, m] += pulse_step(integral, error, gain)
                 integral += error * step
     return result

@@ -30,6 +30,7 @@ def save(path: Path, trainer: Trainer, progress: Progress) -> None:
             for name, value in state.items():
                 arrays[f"optimizer{i}/{layer}/{name}"] = torch.as_tensor(value).cpu().numpy()
     header = {"settings": config.to_dict(trainer.settings), "round": trainer.round}
+    header["actor_wait"] = trainer.actor_wait
     files.save_arrays(path, "checkpoint", VERSION, header, arrays)
 
 
@@ -43,7 +44,7 @@ def load(path: Path, cores: int | None = None) -> tuple[Trainer, Progress]:
     try:
         settings = config.build(TrainSettings, header["settings"], str(path))
         trainer = Trainer(settings, cores, group("networks/"))
-        trainer.round = int(header["round"])
+        trainer.round, trainer.actor_wait = int(header["round"]), int(header.get("actor_wait", 0))
         trainer.practice.fixation = Fixation(arrays["quat"], arrays["command"])
         trainer.remember(torch.from_numpy(arrays["replay"]), 0)
         for i, optimizer in enumerate(trainer.learner.optimizers):

@@ -20,7 +20,9 @@ from gazelab import pulse_step, rotations
 from gazelab.agents.networks import Perceptron
 from gazelab.agents.paper_sac import PaperSAC
 from gazelab.analysis import kinematics
-from gazelab.envs.saccade import coding, reward
+from gazelab.envs.saccade import reward
+from gazelab.envs.saccade.actions import pulse_parameters
+from gazelab.envs.saccade.observation import OBSERVATION_PARTS, size_of
 from gazelab.envs.saccade.practice import Episodes
 
 # What `critic` predicts, and then `critic2`. Each is in a unit that makes its useful range about 1.
@@ -39,6 +41,8 @@ STEP_TEMPERATURE = 0.2
 class FastSAC(PaperSAC):
     """The actor and its entropy bonus are SAC's; the estimate of Q differs."""
 
+    EXPERIENCE_SIZE = 6 + OUTCOMES + ENDINGS
+
     def make_critics(self) -> tuple[torch.nn.Module, torch.nn.Module]:
         width = self.settings.sac.hidden_size
         return (
@@ -49,7 +53,7 @@ class FastSAC(PaperSAC):
     def experience(self, episodes: Episodes) -> np.ndarray:
         """The starting tensions, then the targets of both critics."""
         saccades, costs = episodes.saccades, episodes.costs
-        size, eyes = coding.size_of(episodes.observation), np.arange(len(saccades))
+        size, eyes = size_of(episodes.observation), np.arange(len(saccades))
         settled, tension = saccades.settled.gaze, saccades.signed_tension((eyes, 0))
         after_pulses = np.ceil(1000 * saccades.pulses[..., 2].max(axis=1)).astype(int) + 1
         threshold = kinematics.THRESHOLD * saccades.speed.max(axis=1, keepdims=True) + 1e-12
@@ -74,12 +78,12 @@ class FastSAC(PaperSAC):
         self, observation: torch.Tensor, action: torch.Tensor, start_tension: torch.Tensor
     ) -> torch.Tensor:
         """Minus Q. (N,)."""
-        settings, size = self.settings, coding.size_of(observation)
+        settings, size = self.settings, size_of(observation)
         outcome, ending = self._predict(observation, action, joined=True)
-        wanted = observation[:, coding.OBSERVATIONS["direction"]]
+        wanted = observation[:, OBSERVATION_PARTS["direction"]]
         changes = (size * TENSION_UNIT * outcome[TENSIONS]).unflatten(-1, (2, 6))
         at_end, settled = (start_tension[:, None] + changes).unbind(1)
-        pulses = coding.pulse_parameters(observation, action, settings.scaling)
+        pulses = pulse_parameters(observation, action, settings.scaling)
         costs = {
             "accuracy": (size * (_landing(outcome, ending) - wanted)).square().sum(-1),
             "duration": DURATION_UNIT * ending[DURATION],
@@ -110,7 +114,7 @@ class FastSAC(PaperSAC):
         if self.settings.noise.present:
             with torch.no_grad():
                 miss = _landing(outcome - predicted_outcome, ending - predicted_ending)
-                scatter = (miss * coding.size_of(observation)).square().sum(-1)
+                scatter = (miss * size_of(observation)).square().sum(-1)
                 ending = ending.clone()
                 ending[REST] += self.settings.weights.accuracy * scatter / REST_UNIT
         outcome_loss = functional.smooth_l1_loss(predicted_outcome, outcome, beta=0.2)
@@ -129,7 +133,7 @@ class FastSAC(PaperSAC):
         # The entropy of tanh(x), up to a constant: log(1 - tanh² x) = 2 (x - softplus 2x) + log 4.
         entropy = std.log() + 2 * (drawn - functional.softplus(2 * drawn))
         entropy = STEP_TEMPERATURE * entropy[..., :6].sum(-1) + entropy[..., 6:].sum(-1)
-        size = coding.size_of(observation)[:, 0]
+        size = size_of(observation)[:, 0]
         # α grows with the saccade's size, or large saccades would hardly be explored.
         soft_cost = cost.view(2, -1) - self.alpha.value * (size + 0.05) / 0.4 * entropy
         # A weight on a state's whole objective leaves its optimum, and evens out the gradients.
@@ -141,7 +145,7 @@ class FastSAC(PaperSAC):
         self, observation: torch.Tensor, action: torch.Tensor, *, joined: bool
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Both critics' predictions. Gradients pass from the second to the first if `joined`."""
-        start, size = observation[:, :9], observation[:, coding.OBSERVATIONS["size"]]
+        start, size = observation[:, :9], observation[:, OBSERVATION_PARTS["size"]]
         step = action[:, :6]
         area = step * action[:, 18:].exp()
         pulse = torch.cat([size, 2 * step, 2 * area, action[:, 6:]], dim=-1)

@@ -8,7 +8,8 @@ from torch.nn import functional
 
 from gazelab.agents.policy import LOG_STD_RANGE, least_spread
 from gazelab.agents.settings import TrainSettings
-from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.actions import ACTION_SIZE
+from gazelab.envs.saccade.observation import OBSERVATION_SIZE
 
 
 class Perceptron(nn.Module):
@@ -38,7 +39,7 @@ class Actor(Perceptron):
 
     def __init__(self, settings: TrainSettings) -> None:
         width = settings.sac.hidden_size
-        super().__init__(coding.OBSERVATION_SIZE, width, width, width, 2 * coding.ACTIONS)
+        super().__init__(OBSERVATION_SIZE, width, width, width, 2 * ACTION_SIZE)
         spread = torch.tensor(least_spread(settings), dtype=torch.float32)
         self.register_buffer("least_spread", spread, persistent=False)
 

@@ -11,18 +11,21 @@ from tianshou.data import Batch
 from gazelab.agents.networks import Actor, ScalarCritic
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
-from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.actions import ACTION_SIZE
+from gazelab.envs.saccade.observation import OBSERVATION_SIZE
 from gazelab.envs.saccade.practice import Episodes
 
 
 class PaperSAC(SAC):
     """An episode is one step, so a critic's target is the reward itself."""
 
+    EXPERIENCE_SIZE = 1
+
     def __init__(self, settings: TrainSettings) -> None:
         self.settings = settings
         actor = Actor(settings)
         critic, critic2 = self.make_critics()
-        space = gymnasium.spaces.Box(-1, 1, (coding.ACTIONS,))
+        space = gymnasium.spaces.Box(-1, 1, (ACTION_SIZE,))
         optimizer = TorchOptimizerFactory(Soap, lr=0.0)
         super().__init__(
             policy=SACPolicy(actor=actor, action_space=space, deterministic_eval=False),
@@ -36,7 +39,7 @@ class PaperSAC(SAC):
         self.optimizers = [wrapper._optim for wrapper in self._optimizers]
 
     def make_critics(self) -> tuple[torch.nn.Module, torch.nn.Module]:
-        sizes = (coding.OBSERVATION_SIZE + coding.ACTIONS, *[self.settings.sac.hidden_size] * 3, 1)
+        sizes = (OBSERVATION_SIZE + ACTION_SIZE, *[self.settings.sac.hidden_size] * 3, 1)
         return ScalarCritic(*sizes), ScalarCritic(*sizes)
 
     def experience(self, episodes: Episodes) -> np.ndarray:

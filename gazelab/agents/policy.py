@@ -2,20 +2,25 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gazelab import config, files
 from gazelab.agents.settings import TrainSettings
-from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.actions import ACTION_SIZE, to_pulses
 from gazelab.envs.saccade.goals import Random
+from gazelab.envs.saccade.observation import OBSERVATION_SIZE, observe
 from gazelab.errors import InputError
 from gazelab.models.eye.fixation import Fixation
+
+if TYPE_CHECKING:
+    from gazelab.models.eye.plant import EyePlant
 
 VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped_policy.npz")
 LOG_STD_RANGE = (-8.0, 0.0)
+_BUILT_IN_TERMS = ("gazelab.envs.saccade.terms:jerk",)
 
 
 def least_spread(settings: TrainSettings) -> np.ndarray:
@@ -25,14 +30,18 @@ def least_spread(settings: TrainSettings) -> np.ndarray:
 
 @dataclasses.dataclass(frozen=True)
 class Policy:
-    """Call it with observations (N, 13) for its most likely actions (N, 24)."""
+    """A trained policy. Call it with observations (N, 13) for its most likely actions (N, 24).
+
+    Attributes:
+        networks: The weights of the actor and of any critics, by their names in torch.
+        settings: What it was trained with.
+        plant: `EyePlant.describe()` of the eye that it was trained on.
+        episodes: How many saccades it has practised.
+    """
 
     networks: dict[str, np.ndarray]
-    """The weights of the actor and the critics, by their names in torch."""
     settings: TrainSettings
-    """What it was trained with."""
     plant: dict[str, Any]
-    """The numbers of the eye it was trained on."""
     episodes: int
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
@@ -43,11 +52,35 @@ class Policy:
         return np.tanh(random.normal(*self._gaussian(observation)))
 
     def pulses(self, start: Fixation, goal: np.ndarray) -> np.ndarray:
-        """The pulses (N, 6, 4) that take eyes to goals (N, 2), as azimuth and elevation in rad."""
-        observation = coding.observe(start, goal)
-        return coding.pulses(observation, self(observation), self.settings.scaling)
+        """The pulses that take eyes to their goals.
+
+        Args:
+            start: The fixations of N eyes.
+            goal: Azimuth and elevation in rad. (N, 2).
+
+        Returns:
+            Each muscle's V in rad/s, and its tp, tf and k in s. (N, 6, 4).
+        """
+        observation = observe(start, goal)
+        return to_pulses(observation, self(observation), self.settings.scaling)
+
+    def safe_settings(self) -> TrainSettings:
+        """`settings` without the cost terms that would run code from the policy's author."""
+        costs = {
+            name: term
+            for name, term in self.settings.costs.items()
+            if term.file is None and term.function in _BUILT_IN_TERMS
+        }
+        return dataclasses.replace(self.settings, costs=costs)
+
+    def plant_note(self, plant: "EyePlant") -> str:
+        """A sentence if an eye differs from the one that the policy was trained on, else empty."""
+        if changed := ", ".join(plant.differences(self.plant)):
+            return f"The policy was trained on another plant: this one differs in {changed}."
+        return ""
 
     def save(self, path: Path) -> None:
+        """Write a policy file, which `load_policy` reads."""
         settings = config.to_dict(self.settings)
         header = {"settings": settings, "plant": self.plant, "episodes": self.episodes}
         files.save_arrays(path, "policy", VERSION, header, self.networks)
@@ -63,7 +96,11 @@ class Policy:
 
 
 def load_policy(source: str | Path | None = None) -> Policy:
-    """The policy in a training run's folder or in a file. By default, the shipped one."""
+    """Read a trained policy. No code in the file is run.
+
+    Args:
+        source: The folder of a finished training, or a policy file. By default, the shipped policy.
+    """
     path = SHIPPED if source is None else Path(source)
     if path.is_dir():
         path /= "policy.npz"
@@ -76,8 +113,8 @@ def load_policy(source: str | Path | None = None) -> Policy:
     try:
         settings = config.build(TrainSettings, header["settings"], str(path))
         policy = Policy(networks, settings, dict(header["plant"]), int(header["episodes"]))
-        action = policy(np.zeros((1, coding.OBSERVATION_SIZE)))
-        if action.shape != (1, coding.ACTIONS) or not np.isfinite(action).all():
+        action = policy(np.zeros((1, OBSERVATION_SIZE)))
+        if action.shape != (1, ACTION_SIZE) or not np.isfinite(action).all():
             raise ValueError("its actor gives no valid action")
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is a damaged policy ({error}). Use another copy.") from error

@@ -16,38 +16,52 @@ Schedule = tuple[Rate, Rate]
 
 @dataclasses.dataclass(frozen=True)
 class SacSettings:
-    """The learners' hyperparameters."""
+    """The learners' hyperparameters.
+
+    Attributes:
+        eyes: How many eyes practise side by side. A round is one episode of each.
+        episodes_per_update: The new episodes for each gradient step.
+        batch_size: The episodes that each gradient step replays.
+        hidden_size: The units in each of a network's three hidden layers.
+        actor_rate: The actor's highest learning rate. It falls to zero along a half cosine.
+        critic_rate: The critics' highest learning rate. It falls likewise.
+        temperature: SAC's α at the start and at the end. It falls geometrically.
+        gain_spread: The least exploration in the actions for k. With none, a policy learns to end
+            its saccades drifting just under the duration rule's threshold.
+        replay_share: Updates draw from this newest share of the episodes so far.
+        threads: torch's threads. They change the result's last bits, so a resumed run keeps them.
+    """
 
     eyes: Size = 250
-    """Eyes that practise side by side. A round is one episode of each."""
     episodes_per_update: Annotated[float, Interval(ge=0.01, le=1000)] = 10.0
     batch_size: Size = 256
     hidden_size: Size = 128
-    """Units in each of a network's three hidden layers."""
     actor_rate: Rate = 2e-3
-    """The highest learning rate. Both fall to zero along a half cosine."""
     critic_rate: Rate = 4e-3
     temperature: Schedule = (2e-2, 3.5e-3)
-    """SAC's α at the start and at the end. It falls geometrically."""
     gain_spread: Annotated[float, Interval(ge=0, le=1)] = 0.02
-    """The least exploration in the actions for k. With none, a policy learns to end its saccades
-    drifting just under the duration rule's threshold."""
     replay_share: Rate = 0.33
-    """Updates draw from this newest share of the episodes so far."""
     threads: Annotated[int, Interval(ge=1, le=256)] = 1
-    """torch's threads. They change the result's last bits, so a resumed run reuses the number."""
 
 
 @dataclasses.dataclass(frozen=True)
 class TrainSettings(SaccadeSettings):
-    """The task, and how it is learned."""
+    """The task, with the attributes of `SaccadeSettings`, and how it is learned.
+
+    Attributes:
+        learner: `paper` is model-free SAC, as published. `fast` is model-based: it learns what a
+            saccade does, and follows the reward's gradient through that model.
+        episodes: How many saccades are practised. It is rounded up to whole rounds.
+        seed: For the networks, the goals, the exploration and the noise.
+        start_from: A run or policy file whose networks training starts from, on any plant and with
+            any weights.
+        device: Where the networks learn, such as cuda. The physics always runs on the CPU.
+        sac: The learner's hyperparameters.
+    """
 
     learner: Literal["fast", "paper"] = "fast"
-    """`paper` has scalar critics. `fast` has critics that use the reward's known form."""
     episodes: Annotated[int, Interval(ge=1, le=100_000_000)] = 100_000
     seed: Seed = 0
     start_from: Path | None = None
-    """A run or policy file whose networks training starts from, on any plant and weights."""
     device: str = "cpu"
-    """Where the networks learn, such as cuda. The physics always runs on the CPU."""
     sac: SacSettings = SacSettings()

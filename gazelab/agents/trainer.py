@@ -16,18 +16,21 @@ import torch
 
 from gazelab import config, rotations
 from gazelab.agents.fast_sac import FastSAC
+from gazelab.agents.memory import check_memory
 from gazelab.agents.paper_sac import PaperSAC
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.analysis import kinematics
 from gazelab.cores import available_cores
-from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.actions import ACTION_SIZE
+from gazelab.envs.saccade.observation import OBSERVATION_SIZE
 from gazelab.envs.saccade.practice import Episodes, Practice
 from gazelab.errors import InputError, SimulationError
-from gazelab.models.eye import mechanics
 
 WARM_UP_ROUNDS = 6
 """Learning rates rise over these, and the replay never holds fewer."""
+CRITICS_FIRST_SHARE = 0.25
+"""A trained actor with new critics waits for this share of the rounds, while they learn."""
 
 
 class Trainer:
@@ -47,17 +50,21 @@ class Trainer:
         self.device = _device(settings.device)
         self.total_rounds = math.ceil(settings.episodes / sac.eyes)
         self.round = 0
+        self.actor_wait = 0
+        """The rounds at the start in which only the critics learn."""
+        learner = FastSAC if settings.learner == "fast" else PaperSAC
+        self._row_size = OBSERVATION_SIZE + ACTION_SIZE + learner.EXPERIENCE_SIZE
+        check_memory(settings, 4 * self._row_size * self._window(self.total_rounds) * sac.eyes)
         threads = max(1, (cores or available_cores()) - sac.threads)
         self.practice = Practice(settings, sac.eyes, threads, np.random.default_rng())
-        self.plant = mechanics.describe(self.practice.eyes.model)
+        self.plant = self.practice.eyes.plant.describe()
         with self._own_torch(settings.seed):
-            self.learner = (FastSAC if settings.learner == "fast" else PaperSAC)(settings)
+            self.learner = learner(settings)
         self.learner.to(self.device)
         if networks is None and settings.start_from:
             networks = _starting_networks(settings)
         if networks is not None:
-            weights = {name: torch.from_numpy(array) for name, array in networks.items()}
-            self.learner.networks.load_state_dict(weights)
+            self._load(networks)
         self.replay: torch.Tensor | None = None
         """A ring of the newest rounds: observation, action and the learner's experience."""
 
@@ -93,6 +100,18 @@ class Trainer:
         first = episode % len(self.replay)
         self.replay[first : first + len(rows)] = rows
 
+    def _load(self, networks: dict[str, np.ndarray]) -> None:
+        """Take the actor, and the critics too if they are whole and of this learner's kind."""
+        weights = self.learner.networks.state_dict()
+        missing = [n for n, ours in weights.items() if np.shape(networks.get(n, ())) != ours.shape]
+        if any(name.startswith("actor.") for name in missing):
+            raise InputError("The policy's actor does not match its settings. Use another copy.")
+        if missing:
+            self.actor_wait = math.ceil(CRITICS_FIRST_SHARE * self.total_rounds)
+        taken = [name for name in weights if not missing or name.startswith("actor.")]
+        weights |= {name: torch.from_numpy(networks[name]) for name in taken}
+        self.learner.networks.load_state_dict(weights)
+
     def _practise(self, policy: Policy) -> tuple[np.ndarray, dict[str, float]]:
         practice = self.practice
         practice.restart_some()
@@ -105,13 +124,16 @@ class Trainer:
         sac, progress = self.settings.sac, self.round / self.total_rounds
         warmth = min(self.round / WARM_UP_ROUNDS, 1) * (1 + math.cos(math.pi * progress)) / 2
         temperature = sac.temperature[0] ** (1 - progress) * sac.temperature[1] ** progress
-        self.learner.set_rates(sac.actor_rate * warmth, sac.critic_rate * warmth, temperature)
+        actor_warmth = warmth
+        if self.actor_wait:
+            actor_warmth *= np.clip((self.round - self.actor_wait) / WARM_UP_ROUNDS, 0, 1)
+        self.learner.set_rates(sac.actor_rate * actor_warmth, sac.critic_rate * warmth, temperature)
         if self.replay is None:
             return {"temperature": temperature, "actor_loss": 0.0, "critic_loss": 0.0}
         updates = math.ceil(sac.eyes / sac.episodes_per_update)
         window = self._window(self.round) * sac.eyes
         age = torch.randint(1, min(window, self.episodes) + 1, (updates, sac.batch_size))
-        widths = [coding.OBSERVATION_SIZE, coding.ACTIONS]
+        widths = [OBSERVATION_SIZE, ACTION_SIZE]
         widths.append(self.replay.shape[1] - sum(widths))
         try:
             losses = [
@@ -146,7 +168,7 @@ class Trainer:
 
 def _starting_networks(settings: TrainSettings) -> dict[str, np.ndarray]:
     policy = load_policy(settings.start_from)
-    for name in ("learner", "scaling", "sac.hidden_size"):
+    for name in ("scaling", "sac.hidden_size"):
         theirs, ours = map(operator.attrgetter(name), (policy.settings, settings))
         if theirs != ours:
             raise InputError(f"{settings.start_from} has {name} = {theirs}. Train with the same.")

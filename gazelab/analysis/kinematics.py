@@ -12,7 +12,11 @@ HOLD_MS = 10
 def end_sample(speed: np.ndarray) -> np.ndarray:
     """The first sample after the peak from which speed stays under 1% of the peak for 10 ms.
 
-    (N, T) -> (N,). Where there is none, it is the last sample.
+    Args:
+        speed: The speeds of N saccades, every millisecond, in any unit. (N, T).
+
+    Returns:
+        That sample's index, which is the duration in ms, or else the last index. (N,).
     """
     ends = np.full(len(speed), speed.shape[1] - 1)
     for n, row in enumerate(speed):
@@ -26,7 +30,10 @@ def end_sample(speed: np.ndarray) -> np.ndarray:
 
 
 def low_pass(speed: np.ndarray, cutoff_hz: float) -> tuple[np.ndarray, int]:
-    """Speeds (..., T) after a Gaussian filter that is 3 dB down at the cutoff, and its reach."""
+    """Filter speeds (..., T) with a Gaussian that is 3 dB down at the cutoff.
+
+    Returns the filtered speeds, and how many samples the filter reaches to each side.
+    """
     from scipy.ndimage import gaussian_filter1d
 
     sigma = 1000 * np.sqrt(np.log(2)) / (2 * np.pi * cutoff_hz)

@@ -6,14 +6,25 @@ import numpy as np
 
 # The norms of Collewijn et al. (1988), and of 100 people filmed at 220 Hz (PMC6143243).
 HUMAN_DURATION_MS = (2.7, 23.0)
-"""Slope a degree, and intercept."""
+"""The slope in ms for each degree, and the intercept in ms."""
 HUMAN_PEAK_DEG_S = {5: (213, 29), 15: (352, 50), 30: (455, 67)}
 """Mean and SD, by amplitude in degrees."""
 
 
 @dataclasses.dataclass(frozen=True)
 class MainSequence:
-    """D = c1 A + c2 (a); peak × D = c3 A (b); so peak = c3 A / (c1 A + c2) (c)."""
+    """The three relations between a saccade's amplitude A, its duration D and its peak speed.
+
+    They are (a) D = c1 A + c2, (b) peak × D = c3 A, and so (c) peak = c3 A / (c1 A + c2).
+
+    Attributes:
+        c1_ms_deg: The growth of the duration with each degree.
+        c2_ms: The duration of the smallest saccades.
+        c3: The peak speed divided by the mean speed.
+        r2_duration: R² of (a).
+        r2_product: R² of (b).
+        r2_peak: R² of (c).
+    """
 
     c1_ms_deg: float
     c2_ms: float
@@ -30,11 +41,17 @@ class MainSequence:
 
 
 def fit(amplitude_deg: np.ndarray, duration_ms: np.ndarray, peak_deg_s: np.ndarray) -> MainSequence:
-    """Least-squares fits of (a) and (b), and how well each relation holds. Arrays are (N,)."""
+    """Fit relations (a) and (b) of `MainSequence` by least squares.
+
+    Args:
+        amplitude_deg: Each saccade's amplitude. (N,).
+        duration_ms: Its duration. (N,).
+        peak_deg_s: Its peak speed. (N,).
+    """
     design = np.column_stack([amplitude_deg, np.ones(len(amplitude_deg))])
     c1, c2 = np.linalg.lstsq(design, duration_ms)[0]
     product = peak_deg_s * duration_ms / 1000
-    c3 = amplitude_deg @ product / (amplitude_deg @ amplitude_deg)
+    (c3,) = np.linalg.lstsq(design[:, :1], product)[0]
     fitted = c1 * amplitude_deg + c2
     return MainSequence(
         c1_ms_deg=float(c1),
@@ -42,12 +59,18 @@ def fit(amplitude_deg: np.ndarray, duration_ms: np.ndarray, peak_deg_s: np.ndarr
         c3=float(c3),
         r2_duration=r_squared(duration_ms, fitted),
         r2_product=r_squared(product, c3 * amplitude_deg),
-        r2_peak=r_squared(peak_deg_s, 1000 * c3 * amplitude_deg / fitted),
+        r2_peak=r_squared(peak_deg_s, 1000 * c3 * amplitude_deg / np.where(fitted, fitted, np.nan)),
     )
 
 
 def median_near(amplitude_deg: np.ndarray, values: np.ndarray, at_deg: float) -> float:
-    """The median over the saccades within 15% of an amplitude. NaN if there are none."""
+    """The median over the saccades within 15% of an amplitude, or NaN if there are none.
+
+    Args:
+        amplitude_deg: Each saccade's amplitude. (N,).
+        values: Any measure of each saccade. The median has its unit. (N,).
+        at_deg: The amplitude.
+    """
     near = np.abs(amplitude_deg - at_deg) <= 0.15 * at_deg
     return float(np.median(values[near])) if near.any() else np.nan
 

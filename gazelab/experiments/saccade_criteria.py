@@ -14,6 +14,8 @@ Figures = Mapping[str, float]
 
 @dataclasses.dataclass(frozen=True)
 class Criterion:
+    """A figure, the range in which it meets its target, and what the paper and people have."""
+
     name: str
     value: Callable[[Figures], float]
     low: float = -np.inf
@@ -89,11 +91,14 @@ CRITERIA = (
 
 
 def scorecard(columns: Mapping[str, Figures]) -> list[dict[str, Any]]:
-    """A row a target, with a column for each named policy. It is met if all of them meet it."""
+    """A row for each target and a column for each named policy. All must meet the target."""
     return [
         {
             "": target.name,
-            **{name: target.value(figures) for name, figures in columns.items()},
+            **{
+                name: "ran away" if figures.get("ran_away") else target.value(figures)
+                for name, figures in columns.items()
+            },
             "Target": target.text,
             "Met": all(map(target.met, columns.values())),
             "Paper": target.paper,
@@ -104,6 +109,7 @@ def scorecard(columns: Mapping[str, Figures]) -> list[dict[str, Any]]:
 
 
 def tally(rows: Sequence[Mapping[str, Any]]) -> str:
+    """A sentence on the rows of a `scorecard`."""
     missed = [row[""] for row in rows if not row["Met"]]
     met = f"{len(rows) - len(missed)} of {len(rows)} targets are met"
     return f"{met}. Missed: {'; '.join(missed)}." if missed else f"{met}."

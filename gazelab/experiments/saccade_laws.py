@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -10,11 +9,32 @@ from gazelab.analysis import coordination, kinematics, listing, main_sequence
 from gazelab.envs.saccade import goals, trial
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.envs.saccade.trial import Actions, Measured
+from gazelab.models.eye.geometry import OUT_OF_ORBIT
 
 AMPLITUDES_DEG = (5, 15, 30)
 OBLIQUE_AZIMUTHS_DEG = (5, 10, 20, 30)
 DONDERS_TARGET_DEG = (10, -10)
 DONDERS_PATHS, DONDERS_STEPS = 100, 4
+
+RAN_AWAY = (
+    f"The eye ran away: {OUT_OF_ORBIT}, so there are no figures. A policy does that if it was "
+    "trained too briefly, or on another eye."
+)
+_MEDIANS = ("duration_{}deg_ms", "peak_{}deg_deg_s", "time_to_peak_share_{}deg")
+TABLE_FIGURES = (
+    *("mean_error_deg", "p95_error_deg", "mean_error_400ms_deg", "p95_error_400ms_deg"),
+    *("clean_fraction", "share_at_bound"),
+    *(name.format(at) for name in _MEDIANS for at in AMPLITUDES_DEG),
+)
+PLANE_FIGURES = ("listing_raw_sd_deg", "listing_fitted_sd_deg")
+BATTERY_FIGURES = (
+    *TABLE_FIGURES,
+    *(field.name for field in dataclasses.fields(main_sequence.MainSequence)),
+    *PLANE_FIGURES,
+    *("vertical_over_horizontal_peak", "donders_sd_deg", "half_angle_slope", "cross_coupling_r2"),
+    *("correlation_lr_mr", "correlation_sr_ir", "correlation_so_io"),
+)
+"""The names of the figures that `battery_figures` gives."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,9 +50,14 @@ class Battery:
     paths: list[Measured]
     """The steps of 100 paths from the origin, through three random targets, to a common one."""
 
+    @property
+    def chains(self) -> dict[str, Measured]:
+        """The three chains, by name."""
+        return {"random": self.random, "horizontal": self.horizontal, "vertical": self.vertical}
+
 
 def run_battery(policy: Actions, settings: SaccadeSettings, seed: int = 0) -> Battery:
-    """The protocols of the paper's Fig. 4 to 8."""
+    """The protocols of the paper's Fig. 4 to 8. It raises RunawayError if the eye runs away."""
     random = np.random.default_rng([seed, 2**32])  # a stream that no training round has
 
     def chained(count: int, axes: tuple[int, int]) -> Measured:
@@ -60,12 +85,8 @@ def table_figures(table: Mapping[str, np.ndarray]) -> dict[str, float]:
         "clean_fraction": kinematics.ends_promptly(amplitude, duration).mean(),
         "share_at_bound": table["share_at_bound"].mean(),
     }
-    medians = {
-        "duration_{}deg_ms": duration,
-        "peak_{}deg_deg_s": table["peak_velocity_deg_s"],
-        "time_to_peak_share_{}deg": table["time_to_peak_ms"] / np.maximum(duration, 1),
-    }
-    for name, values in medians.items():
+    skew = table["time_to_peak_ms"] / np.maximum(duration, 1)
+    for name, values in zip(_MEDIANS, (duration, table["peak_velocity_deg_s"], skew), strict=True):
         for at in AMPLITUDES_DEG:
             figures[name.format(at)] = main_sequence.median_near(amplitude, values, at)
     return {name: float(value) for name, value in figures.items()}
@@ -80,7 +101,7 @@ def direction(measured: Measured) -> np.ndarray:
 
 def battery_figures(battery: Battery) -> dict[str, float]:
     """Every law's figure. The main sequence is fitted to all 700 chained saccades."""
-    chained = trial.joined([battery.random, battery.horizontal, battery.vertical])
+    chained = trial.joined(battery.chains.values())
     columns = ("amplitude_deg", "duration_ms", "peak_velocity_deg_s")
     fit = main_sequence.fit(*(chained.table[name] for name in columns))
     plane = listing.fit_plane(battery.random.quat[:, trial.LATE_MS])
@@ -89,14 +110,16 @@ def battery_figures(battery: Battery) -> dict[str, float]:
         np.median(coordination.antagonist_correlations(m.command), axis=0)
         for m in (battery.horizontal, battery.vertical)
     )
-    peaks = [
-        m.table["peak_velocity_deg_s"] / fit.peak_deg_s(m.table["amplitude_deg"])
-        for m in (battery.vertical, battery.horizontal)
-    ]
+    with np.errstate(divide="ignore", invalid="ignore"):  # An untrained eye may not move at all.
+        vertical_peak, horizontal_peak = (
+            np.median(m.table["peak_velocity_deg_s"] / fit.peak_deg_s(m.table["amplitude_deg"]))
+            for m in (battery.vertical, battery.horizontal)
+        )
+        peak_ratio = vertical_peak / horizontal_peak
     return {
         **table_figures(chained.table),
         **dataclasses.asdict(fit),
-        "vertical_over_horizontal_peak": np.median(peaks[0]) / np.median(peaks[1]),
+        "vertical_over_horizontal_peak": peak_ratio,
         "listing_raw_sd_deg": plane.raw_sd_deg,
         "listing_fitted_sd_deg": plane.fitted_sd_deg,
         "donders_sd_deg": listing.donders_sd_deg(battery.paths[-1].quat[:, trial.LATE_MS]),
@@ -112,7 +135,7 @@ def battery_figures(battery: Battery) -> dict[str, float]:
 
 def caveats(settings: SaccadeSettings, share_at_bound: float) -> str:
     """What a reader must know before calling anything emergent."""
-    s: Any = settings.scaling
+    s = settings.scaling
     return (
         "The main sequence's scale is calibrated, since λ_E is tuned to it; its shape is not. "
         "Nothing in the reward or the actions asks for torsion, straightness or antagonism. "

@@ -19,7 +19,7 @@ _PARTS = (slice(0, 1), slice(1, 10), slice(10, None))
 def hess_chart(left: np.ndarray, right: np.ndarray) -> Figure:
     """Each eye's gaze while the other fixates `HESS_POINTS_DEG`; NaN where that cannot."""
     figure, pair = style.figure(1, 2, height=5.3, sharex=True, sharey=True)
-    reach = max(45, np.nanmax(np.abs([left, right])) + 5)
+    reach = max(45, np.nan_to_num(np.abs([left, right])).max() + 5)
     sides = (("Left", left, ("temporal", "nasal")), ("Right", right, ("nasal", "temporal")))
     for axes, (name, field, edges) in zip(pair, sides, strict=True):
         _field(axes, HESS_POINTS_DEG, style.GREY, 0.8)
@@ -37,16 +37,17 @@ def hess_chart(left: np.ndarray, right: np.ndarray) -> Figure:
 
 
 def deviation_maps(deviation: Mapping[str, np.ndarray]) -> Figure:
-    """The three deviations over a square grid of gaze positions, on one colour scale."""
+    """The three deviations over a square grid of gaze positions, on one scale. NaN is blank."""
     titles = {"horizontal_deg": "Inward", "vertical_deg": "Up", "torsion_deg": "Extorsion"}
     figure, panels = style.figure(1, 3, height=3.5, sharey=True)
     side = round(len(deviation["azimuth_deg"]) ** 0.5)
     grid = {name: column.reshape(side, side) for name, column in deviation.items()}
-    top = max(1.0, *(np.abs(grid[name]).max() for name in titles))
+    top = max(1.0, *(np.nan_to_num(np.abs(grid[name])).max() for name in titles))
     for axes, (name, title) in zip(panels, titles.items(), strict=True):
         place = grid["azimuth_deg"], grid["elevation_deg"], grid[name]
         mesh = axes.pcolormesh(*place, cmap="RdBu_r", vmin=-top, vmax=top, rasterized=True)
-        if np.ptp(grid[name]) > 0.2:
+        known = grid[name][np.isfinite(grid[name])]
+        if len(known) and np.ptp(known) > 0.2:
             axes.clabel(axes.contour(*place, 5, colors=style.BLACK, linewidths=0.5), fontsize=7)
         axes.set(title=title, xlabel="Left eye's azimuth, °", aspect="equal")
     panels[0].set_ylabel("Left eye's elevation, °")

@@ -7,12 +7,11 @@ import numpy as np
 
 from gazelab import rotations
 from gazelab.agents.policy import load_policy
-from gazelab.envs.saccade.batch import Eyes
 from gazelab.envs.saccade.saccades import SAMPLE_S
+from gazelab.envs.saccade.trial import SaccadeChain
 from gazelab.experiments.evaluate.settings import EvaluateSettings
-from gazelab.experiments.evaluate.setup import task_for
-from gazelab.models.eye import build
 from gazelab.models.eye.display import colour_tendons
+from gazelab.models.eye.plant import EyePlant
 from gazelab.models.eye.settings import MUSCLES
 from gazelab.viewer.scene import Action, Overlay, Plot, Viewpoint
 
@@ -22,27 +21,37 @@ TARGET_DISTANCE = 0.035  # m from the globe's centre: near enough to share the p
 RANDOM_PAUSE = 0.6  # s of the wall clock between random targets.
 RANDOM_RANGE = np.radians(25)
 HOLD_SAMPLES = 30  # Shown after a saccade's end, before the next may start.
+READOUTS = {
+    "amplitude": ("amplitude_deg", "{:.1f} deg"),
+    "duration": ("duration_ms", "{} ms"),
+    "peak speed": ("peak_velocity_deg_s", "{:.0f} deg/s"),
+    "error": ("error_deg", "{:.2f} deg"),
+}
 
 
 class EyeScene:
-    """Each saccade is simulated whole, from where the last one settled, and then played back."""
+    """Each saccade is simulated whole, from where the last one settled, and then played back.
+
+    An eye that has run away starts its next saccade from rest.
+    """
 
     mouse_help = "Ctrl + right drag: move the target.\nLeft and right are the eye's own."
     viewpoint = Viewpoint(np.array([0.125, -0.025, 0.035]), np.array([0.0, 0.006, 0.0]), 32.0)
 
     def __init__(self, settings: EvaluateSettings) -> None:
-        self._policy = policy = load_policy(settings.policy)
-        task = task_for(settings, policy)
-        self._eyes, self._random = Eyes(task), np.random.default_rng(settings.seed)
+        policy = load_policy(settings.policy)
+        task = settings.task_of(policy)
+        self._random = np.random.default_rng(settings.seed)
+        self._chain = SaccadeChain(policy, task, 1, self._random)
         self._limit = np.radians(policy.settings.gaze_range_deg)
-        spec = build.eye_spec(task.eye)
+        self._plant = EyePlant(task.eye)
+        spec = self._plant.scene_spec()
         target = spec.worldbody.add_body(name="target", mocap=True)
         target.add_geom(size=[0.0012, 0, 0], rgba=[1, 0.1, 0.1, 1], contype=0, conaffinity=0)
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
 
         self.goal = np.zeros(2)
-        self._fixation = self._eyes.rest()
         self._is_random, self._slowing = True, 0
         self._sample, self._waited = 0.0, 0.0
         self._start_saccade()
@@ -69,8 +78,9 @@ class EyeScene:
             self._sample = min(self._sample + played, self._last)
         saccade, now = self._saccade, int(self._sample)
         self.data.time += seconds
-        self.data.qpos[:], self.data.ctrl[:] = saccade.quat[0, now], saccade.command[0, now]
-        colour_tendons(self.model, self._tension[now])
+        self.data.qpos[:] = saccade.quat[0, now]
+        self.data.ctrl[:] = self._plant.actuators.controls(saccade.command[0, now])
+        colour_tendons(self.model, saccade.tension[0, now])
         centre = self.model.body("globe").pos
         self.data.mocap_pos[-1] = centre + TARGET_DISTANCE * rotations.vector_of(self.goal)
 
@@ -82,15 +92,11 @@ class EyeScene:
 
     def overlay(self) -> Overlay:
         saccade, shown = self._saccade, slice(int(self._sample) + 1)
-        start, landing = rotations.gaze_angles(saccade.quat[0, [0, saccade.end[0]]])
-        speed, tension = np.degrees(saccade.speed[0]), self._tension
-        readouts = {
-            "target": "{:.1f}, {:.1f} deg".format(*np.degrees(self.goal)),
-            "amplitude": f"{np.degrees(rotations.separation(start, landing)):.1f} deg",
-            "duration": f"{saccade.end[0]} ms",
-            "peak speed": f"{speed.max():.0f} deg/s",
-            "error": f"{np.degrees(rotations.separation(landing, self._saccade_goal)):.2f} deg",
-        }
+        speed, tension = np.degrees(saccade.speed[0]), saccade.tension[0]
+        readouts = {"target": "{:.1f}, {:.1f} deg".format(*np.degrees(self.goal))}
+        for label, (column, text) in READOUTS.items():
+            value = saccade.table[column][0]
+            readouts[label] = "ran away" if self._ran_away else text.format(value)
         time, span = np.arange(len(speed))[shown], (0.0, max(150.0, self._last))
         tensions = dict(zip(MUSCLES, tension[shown].T, strict=True))
         speeds = {"speed": speed[shown]}
@@ -104,11 +110,12 @@ class EyeScene:
         pass
 
     def _start_saccade(self) -> None:
-        pulses = self._policy.pulses(self._fixation, self.goal[None])
-        self._saccade = self._eyes.saccade(self._fixation, pulses, self._random)
-        self._fixation, self._saccade_goal = self._saccade.settled, self.goal
-        self._tension = self._saccade.tension()[0]
-        self._last = min(int(self._saccade.end[0]) + HOLD_SAMPLES, len(self._tension) - 1)
+        self._saccade, self._saccade_goal = self._chain.look_at(self.goal[None]), self.goal
+        self._ran_away = self._saccade.ran_away
+        if self._ran_away:
+            self._chain.restart()
+        end = int(self._saccade.table["duration_ms"][0])
+        self._last = min(end + HOLD_SAMPLES, self._saccade.quat.shape[1] - 1)
         self._sample, self._waited = 0.0, 0.0
 
     def _aim(self, goal: np.ndarray) -> None:

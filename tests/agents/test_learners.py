@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 import torch
@@ -5,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tianshou.algorithm import SAC
 
 from gazelab import config
-from gazelab.agents import checkpoint
+from gazelab.agents import checkpoint, memory
 from gazelab.agents.policy import SHIPPED, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
@@ -113,8 +115,41 @@ def test_training_starts_from_a_policy_on_another_plant():
     assert_array_equal(
         start.networks["critic.layers.0.weight"], load_policy().networks["critic.layers.0.weight"]
     )
-    with pytest.raises(InputError, match="learner = fast"):
-        Trainer(config.updated(settings, {"learner": "paper"}))
+    with pytest.raises(InputError, match="hidden_size = 128"):
+        Trainer(config.updated(settings, {"sac": {"hidden_size": 16}}))
+
+
+@pytest.mark.parametrize("learner", ["fast", "paper"])
+def test_an_actor_with_no_critics_waits_while_new_ones_learn(tmp_path, learner):
+    policy = trained()[0].policy()
+    actor = {name: w for name, w in policy.networks.items() if name.startswith("actor.")}
+    dataclasses.replace(policy, networks=actor).save(tmp_path / "actor.npz")
+    changes = {"learner": learner, "start_from": tmp_path / "actor.npz"}
+    trainer, rows, moved = Trainer(config.updated(policy.settings, changes), 1), [], []
+    for row in trainer.rounds():
+        rows.append(row)
+        moved.append(any((trainer.policy().networks[n] != w).any() for n, w in actor.items()))
+        if trainer.round == 2:
+            checkpoint.save(tmp_path / "c.npz", trainer, rows)
+    assert moved == [False] * 4 + [True] * 6
+    resumed, _ = checkpoint.load(tmp_path / "c.npz")
+    list(resumed.rounds())
+    assert_same(trainer, resumed)
+
+
+@pytest.mark.parametrize(
+    ("changes", "remedy"),
+    [
+        ({"episodes": 100_000_000, "sac": {"replay_share": 1}}, "replay_share"),
+        ({"sac": {"hidden_size": 8192}}, "hidden_size"),
+        ({"trial_ms": 5000, "eye": {"substeps": 20}, "sac": {"eyes": 8192}}, "sac.eyes"),
+    ],
+)
+@pytest.mark.parametrize("gigabytes", [8, 64])
+def test_a_training_too_large_for_memory_is_refused(monkeypatch, changes, remedy, gigabytes):
+    monkeypatch.setattr(memory, "available_memory", lambda: gigabytes * 1e9)
+    with pytest.raises(InputError, match=f"GB.*Lower .*{remedy}"):
+        Trainer(config.updated(TrainSettings(), changes))
 
 
 def test_a_missing_device_and_diverged_learning_are_errors():

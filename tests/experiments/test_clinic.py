@@ -1,15 +1,21 @@
 import json
 
+import mujoco
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from gazelab.agents.policy import load_policy
 from gazelab.cli.main import main
+from gazelab.errors import InputError
 from gazelab.experiments.clinic import saccades
 from gazelab.experiments.clinic.alignment import Patient
 from gazelab.experiments.clinic.settings import ClinicSettings
+from gazelab.models.eye.plant import EyePlant
 from gazelab.models.eye.settings import EyeSettings
+from gazelab.reporting.clinic_figures import HESS_POINTS_DEG
 
 LEFT_AHEAD_RIGHT = np.radians([[-20.0, 0.0], [0.0, 0.0], [20.0, 0.0]])
 
@@ -22,10 +28,40 @@ def deviation(**eye):
     return Patient(case(**eye)).deviation(LEFT_AHEAD_RIGHT)
 
 
-def test_a_healthy_eye_is_aligned_everywhere():
-    table = Patient(case()).deviation()
+@pytest.mark.parametrize("eye", [{}, {"pretension_n": 0.3}, {"tendon_stiffness_n_m": 1.0}])
+def test_a_healthy_eye_is_aligned_everywhere(eye):
+    patient, targets = Patient(case(**eye)), np.radians([[30.0, -30.0], [-15.0, 15.0]])
     for name in ("horizontal_deg", "vertical_deg", "torsion_deg"):
-        np.testing.assert_allclose(table[name], 0, atol=0.001)
+        np.testing.assert_allclose(patient.deviation()[name], 0, atol=0.001)
+    np.testing.assert_allclose(patient.left_gaze(targets), targets, atol=1e-5)
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.floats(-3, 1), st.floats(-1, 3), st.floats(-5, 0), st.floats(-9, 9))
+@example(np.log10(0.49), np.log10(18), np.log10(0.003), 0.3)
+def test_no_settings_give_a_healthy_eye_a_squint(tension, tendon, orbit, pulley_height):
+    eye = {"pretension_n": 10**tension, "tendon_stiffness_n_m": 10**tendon, "substeps": 20}
+    eye |= {"orbit_stiffness_nm_rad": 10**orbit, "pulley_mm": {"LR": (-10, -12, pulley_height)}}
+    try:
+        table = Patient(case(**eye)).deviation()
+    except InputError as refusal:
+        table, message = None, str(refusal)
+    if table is None:
+        assert "cannot" in message or "would have to push" in message
+    else:
+        assert (
+            np.abs([table[f"{n}_deg"] for n in ("horizontal", "vertical", "torsion")]).max() < 0.01
+        )
+
+
+def test_a_tense_eyes_palsy_is_where_a_long_simulation_ends():
+    settings = case(weaken={"SO": 0.3}, pretension_n=0.35)
+    found, model = Patient(settings).changed_eye(LEFT_AHEAD_RIGHT), EyePlant(settings.eye).model
+    for quat, command in zip(found.quat, found.command, strict=True):
+        data = mujoco.MjData(model)
+        data.ctrl = command
+        mujoco.mj_step(model, data, 8000)
+        np.testing.assert_allclose(quat, data.qpos, atol=1e-5)
 
 
 def test_sixth_nerve_palsy():
@@ -64,6 +100,16 @@ def test_the_secondary_deviation_exceeds_the_primary_and_has_a_limit():
     assert np.isnan(unreachable).all()
 
 
+def test_the_hess_chart_finds_the_few_points_that_a_third_nerve_palsy_reaches():
+    patient = Patient(case(weaken=dict.fromkeys(["MR", "SR", "IR", "IO"], 1.0)))
+    targets = np.radians(HESS_POINTS_DEG)
+    intended = patient.left_gaze(targets)
+    reached = np.isfinite(intended[:, 0])
+    assert reached.sum() >= 5
+    gaze = patient.changed_eye(intended[reached]).gaze
+    np.testing.assert_allclose(gaze, targets[reached], atol=0.002)
+
+
 def test_flags_repeat_and_combine_with_a_preset_in_any_case(tmp_path):
     flags = "--config clinic-sixth-nerve --weaken so=0.5 --weaken Io=0.1 SR=0"
     flags += " --recess mr=5 --resect LR=6"
@@ -88,6 +134,8 @@ def test_adaptation_lowers_the_changed_eyes_error(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
+        ("--eye.pretension-n 0.6", "cannot hold its gaze"),
+        ("--eye.pretension-n 5", "cannot rest straight ahead"),
         ("--weaken XR=0.5", "LR, MR, SR, IR, SO, IO"),
         ("--weaken LR", "--weaken LR=0.8"),
         ("--recess", "--recess MR=5"),
@@ -101,3 +149,13 @@ def test_bad_changes_are_refused(tmp_path, capsys, flags, message):
     assert main(["clinic", *flags.split(), "--out", str(tmp_path / "run")]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
+
+
+def test_an_eye_that_runs_away_has_no_figures(tmp_path, wild_policy):
+    flags = ["--policy", str(wild_policy), "--adapt", "--adapt-episodes", "1"]
+    assert main(["clinic", "--weaken", "LR=0.5", *flags, "--out", str(tmp_path)]) == 0
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["ran_away"]
+    assert "ran away" in summary["verdict"]
+    assert summary["adaptation"]["changed"]["peak_velocity_deg_s"] is None
+    assert summary["straight_ahead"]["horizontal_deg"] > 5

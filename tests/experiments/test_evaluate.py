@@ -15,7 +15,9 @@ from gazelab import config, rotations
 from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
-from gazelab.experiments import saccade_criteria
+from gazelab.experiments import saccade_criteria, saccade_laws
+from gazelab.experiments.reproduce_saccades.paper import FINDINGS
+from gazelab.models.eye.geometry import out_of_orbit
 
 SMALL_FILM = shlex.split("--film.width 201 --film.height 120 --film.speed 1 --film-count 2")
 
@@ -137,6 +139,7 @@ def test_the_shipped_policy_has_its_config_and_shows_the_laws(tmp_path):
     assert policy.settings == config.load(TrainSettings, "shipped-policy")
     assert main(["reproduce", "saccades", "--quick", "--seed", "7", "--out", str(tmp_path)]) == 0
     figures = json.loads((tmp_path / "summary.json").read_text())["shipped"]
+    assert figures.keys() - {"ran_away"} == set(saccade_laws.BATTERY_FIGURES)
     assert figures["mean_error_deg"] < 0.2
     assert figures["clean_fraction"] >= 0.99
     assert figures["listing_fitted_sd_deg"] < 1
@@ -144,3 +147,36 @@ def test_the_shipped_policy_has_its_config_and_shows_the_laws(tmp_path):
         target.met(figures) for target in saccade_criteria.CRITERIA if "Median" in target.name
     )
     assert "scale is calibrated" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--repeats", 3, "--video", *SMALL_FILM]])
+def test_an_eye_that_ran_away_has_no_figures(tmp_path, wild_policy, capsys, flags):
+    table = evaluate(tmp_path, "--policy", wild_policy, *flags)
+    assert "ran away" in capsys.readouterr().out
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["ran_away"] is True
+    assert all(summary[name] is None for name in saccade_laws.TABLE_FIGURES)
+    with h5py.File(tmp_path / "traces.h5") as file:
+        assert len(file["quat"]) == len(table) == summary["saccades"] < 100
+        lost = out_of_orbit(file["quat"][:]).any(axis=1)
+    assert np.flatnonzero(lost).tolist() == [len(table) - 1]
+
+
+@pytest.mark.parametrize(("episodes", "ran_away"), [(1, True), (500, False)])
+def test_the_shortest_trainings_are_reported(tmp_path, episodes, ran_away):
+    """The first policy winds its tendons up, and the second lets them all go slack."""
+    assert main(["train", "--episodes", str(episodes), "--out", str(tmp_path)]) == 0
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["ran_away"] is ran_away
+    assert (summary["mean_error_deg"] is None) == ran_away
+    assert load_policy(tmp_path).episodes >= episodes
+
+
+def test_a_finding_says_that_an_eye_ran_away():
+    finding = next(f for f in FINDINGS if f.against == "reference")
+    good = dict.fromkeys(saccade_laws.BATTERY_FIGURES, 1.0)
+    lost = dict.fromkeys(good, np.nan) | {"ran_away": True}
+    results = {"reference": [good, lost], finding.training: [good, good]}
+    assert (finding.row(results)["Ours"], finding.row(results)["Reproduced"]) == ("ran away", False)
+    assert "ran away" in finding.reason(results)
+    assert {row["eye"] for row in saccade_criteria.scorecard({"eye": lost})} == {"ran away"}

@@ -2,13 +2,17 @@
 
 import numpy as np
 
+from gazelab.errors import InputError
+
 Random = np.random.Generator | np.random.RandomState
 NEAREST, FARTHEST = np.radians([0.5, 30.0])
 """The distances of the goals that lie near the gaze."""
+GROUP = 10
+"""Of this many eyes in training, one moves only horizontally and one only vertically."""
 
 
-def training_goals(random: Random, gaze: np.ndarray, limit: float) -> np.ndarray:
-    """A goal within ±limit for each gaze (N, 2).
+def training_goals(random: Random, gaze: np.ndarray, limit: float, first: int = 0) -> np.ndarray:
+    """A goal within ±limit for each gaze (N, 2). The eyes are numbered from `first`.
 
     Half lie anywhere. Half lie near the gaze, at a log-uniform distance, so that small saccades
     are practised too. Of every ten eyes, the last moves only vertically and the one before it only
@@ -21,9 +25,8 @@ def training_goals(random: Random, gaze: np.ndarray, limit: float) -> np.ndarray
     near = gaze + distance * np.stack([np.cos(heading), np.sin(heading)], axis=-1)
     take_near = (random.random(count) < 0.5) & (np.abs(near).max(axis=-1) <= limit)
     goals = np.where(take_near[:, None], near, anywhere)
-    for one_axis in (np.s_[9::10, 0], np.s_[8::10, 1]):
-        goals[one_axis] = gaze[one_axis].clip(-limit, limit)
-    return goals
+    place = (first + np.arange(count)[:, None]) % GROUP
+    return np.where(place == (GROUP - 1, GROUP - 2), gaze.clip(-limit, limit), goals)
 
 
 def chained_targets(
@@ -33,11 +36,23 @@ def chained_targets(
     amplitudes: tuple[float, float] = (np.radians(2), np.radians(40)),
     axes: tuple[float, float] = (1, 1),
 ) -> np.ndarray:
-    """A path of targets within ±limit from straight ahead, (count, 2).
+    """A path of random targets that starts from straight ahead.
 
-    Each step's amplitude is drawn uniformly and its direction at random, again until the target
-    is within the limit. `axes` of (1, 0) or (0, 1) keeps the path horizontal or vertical.
+    Each step's amplitude is drawn uniformly and its direction at random. Both are drawn again
+    until the target is within the limit.
+
+    Args:
+        random: A NumPy generator.
+        count: How many targets.
+        limit: The largest azimuth and elevation either way, in rad.
+        amplitudes: The smallest and the largest step, in rad.
+        axes: (1, 0) keeps the path horizontal, and (0, 1) keeps it vertical.
+
+    Returns:
+        Azimuth and elevation in rad. (count, 2).
     """
+    if not 0 <= amplitudes[0] < limit or not any(axes):
+        raise InputError("Chained targets need an axis, and a smallest step under the limit.")
     path = np.zeros((count + 1, 2))
     for i in range(count):
         while True:

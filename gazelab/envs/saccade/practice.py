@@ -6,14 +6,18 @@ from collections.abc import Callable
 import numpy as np
 
 from gazelab import rotations
-from gazelab.envs.saccade import coding, goals
+from gazelab.envs.saccade import goals
+from gazelab.envs.saccade.actions import to_pulses
 from gazelab.envs.saccade.batch import Eyes
+from gazelab.envs.saccade.observation import observe
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.saccades import Saccades
 from gazelab.envs.saccade.settings import SaccadeSettings
-from gazelab.models.eye import mechanics
 from gazelab.models.eye.fixation import Fixation
+from gazelab.models.eye.plant import EyePlant
 
+# A random fixation has up to this torsion. Its least tension is drawn from this range, and each
+# muscle is asked for an exponentially distributed tension on top of that, with this mean.
 RESTART_TORSION = np.radians(10)
 RESTART_TENSION_N = (0.04, 0.12)
 RESTART_EXTRA_TENSION_N = 0.06
@@ -34,22 +38,33 @@ class Practice:
     """Episodes of the saccade task. Its whole state is `fixation` and `random`."""
 
     def __init__(
-        self, settings: SaccadeSettings, count: int, threads: int, random: goals.Random
+        self,
+        settings: SaccadeSettings,
+        count: int,
+        threads: int,
+        random: goals.Random,
+        plant: EyePlant | None = None,
     ) -> None:
-        self.settings, self.random = settings, random
-        self.eyes, self.reward = Eyes(settings, count, threads), Reward(settings)
-        self.rest = self.eyes.rest(count)
+        self.settings, self.random, self.reward = settings, random, Reward(settings)
+        self.count, self._threads = count, threads
+        self.change_plant(plant or EyePlant(settings.eye))
         self.fixation = self.rest
 
-    def draw_goals(self) -> np.ndarray:
+    def change_plant(self, plant: EyePlant) -> None:
+        """Go on with another eye, from the same fixations."""
+        self.eyes = Eyes(self.settings, self.count, self._threads, plant)
+        self.rest = self.eyes.rest(self.count)
+
+    def draw_goals(self, first: int = 0) -> np.ndarray:
+        """A goal for each eye, in rad. (N, 2). `goals.training_goals` explains `first`."""
         limit = np.radians(self.settings.gaze_range_deg)
-        return goals.training_goals(self.random, self.fixation.gaze, limit)
+        return goals.training_goals(self.random, self.fixation.gaze, limit, first)
 
     def perform(self, goal: np.ndarray, act: Callable[[np.ndarray], np.ndarray]) -> Episodes:
         """A saccade of each eye to its goal, with the actions that `act` gives for observations."""
-        observation = coding.observe(self.fixation, goal)
+        observation = observe(self.fixation, goal)
         action = act(observation)
-        pulses = coding.pulses(observation, action, self.settings.scaling)
+        pulses = to_pulses(observation, action, self.settings.scaling)
         saccades = self.eyes.saccade(self.fixation, pulses, self.random, whole=False)
         costs = self.reward.costs(saccades, goal)
         self.fixation = saccades.settled
@@ -80,7 +95,6 @@ class Practice:
         least = self.random.uniform(*RESTART_TENSION_N, count)
         usual = least[:, None] + self.random.exponential(RESTART_EXTRA_TENSION_N, (count, 6))
         command = [
-            mechanics.holding_command(self.eyes.model, *held)
-            for held in zip(quat, least, usual, strict=True)
+            self.eyes.plant.holding_command(*held) for held in zip(quat, least, usual, strict=True)
         ]
         return self.eyes.settle(Fixation(quat, np.array(command)))

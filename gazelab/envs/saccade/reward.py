@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib
+import pickle
 import runpy
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +17,7 @@ from gazelab.errors import InputError
 DISCOUNT_RATE = 0.6
 """β of Eq. 7, in 1/s."""
 FLOOR_WEIGHT = 4.0
-"""The floor's weight over λ_F: well over 1, so that no tension is saved by going under it."""
+"""The floor's weight divided by λ_F. It is well over 1, so going under the floor never pays."""
 
 
 def duration_cost(duration: Any) -> Any:
@@ -27,14 +28,15 @@ def duration_cost(duration: Any) -> Any:
 def floor_cost(at_end: Any, settled: Any, floor: float) -> Any:
     """How far the tendons fall short of the floor on fixation tension, in N. Takes tensors too.
 
-    `settled` holds the signed tensions, (..., 6), of the fixation. The shortfall `at_end` of the
-    saccade is charged just enough that Eq. 9 gains nothing by it.
+    `at_end` and `settled` are the signed tensions, (..., 6), at the saccade's end and in the
+    fixation after it. A shortfall at the end costs exactly what it saves in Eq. 9.
     """
     shortfalls = (floor - settled).clip(min=0) + (floor - at_end).clip(min=0) / FLOOR_WEIGHT
     return shortfalls.sum(-1)
 
 
 def cost_weights(settings: SaccadeSettings) -> dict[str, float]:
+    """The weight of each cost, by its name."""
     weights = dataclasses.asdict(settings.weights)
     weights["floor"] = FLOOR_WEIGHT * settings.weights.tension if settings.tension_floor_n else 0.0
     return weights | {name: term.weight for name, term in settings.costs.items()}
@@ -47,6 +49,15 @@ class Reward:
         self.weights = cost_weights(settings)
         self._floor = settings.tension_floor_n
         self._functions = {name: _imported(name, term) for name, term in settings.costs.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`pickle` stores a function by its module's name, which a user's file does not have."""
+        import cloudpickle
+
+        return vars(self) | {"_functions": cloudpickle.dumps(self._functions)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _functions=pickle.loads(state["_functions"]))
 
     def costs(self, saccades: Saccades, goal: np.ndarray) -> dict[str, np.ndarray]:
         """Each unweighted cost, (N,). Energy is that of the intended, noise-free commands."""
@@ -65,6 +76,7 @@ class Reward:
         return costs
 
     def total(self, costs: dict[str, np.ndarray]) -> np.ndarray:
+        """The reward for the result of `costs`. (N,)."""
         return -np.sum([self.weights[name] * cost for name, cost in costs.items()], axis=0)
 
 

@@ -2,11 +2,10 @@
 
 import dataclasses
 
-import mujoco
 import numpy as np
 
-from gazelab.models.eye import mechanics
 from gazelab.models.eye.fixation import Fixation
+from gazelab.models.eye.plant import EyePlant
 
 SAMPLE_S = 0.001
 
@@ -38,14 +37,16 @@ class Saccades:
     speed: np.ndarray
     """What the duration rule reads, in rad/s: filtered if the commands are noisy."""
     command: np.ndarray
-    length: np.ndarray
-    """Of each tendon's path, in m."""
+    actuator_length: np.ndarray
+    actuator_force: np.ndarray
+    """As MuJoCo has them. `tension` and `signed_tension` give the muscles' own."""
     end: np.ndarray
     """(N,), the sample at which each saccade ends."""
     settled: Fixation
+    """Where each eye comes to rest afterwards."""
     settled_tension: np.ndarray
-    """(N, 6), signed as `signed_tension` is."""
-    model: mujoco.MjModel
+    """(N, 6) in N, and negative where a tendon is slack."""
+    plant: EyePlant
 
     def __len__(self) -> int:
         return len(self.end)
@@ -67,7 +68,11 @@ class Saccades:
 
     def signed_tension(self, index: tuple = (...,)) -> np.ndarray:
         """The tension at the indexed samples, continued below zero where a tendon is slack."""
-        return mechanics.signed_tension(self.model, self.command[index], self.length[index])
+        tension = self.tension(index)
+        length = self.plant.actuators.lengths(self.actuator_length[index])
+        slack = np.minimum(self.plant.signed_tension(self.command[index], length), 0)
+        return np.where(tension > 0, tension, slack)
 
     def tension(self, index: tuple = (...,)) -> np.ndarray:
-        return np.clip(self.signed_tension(index), 0, self.model.actuator_forcerange[:, 1])
+        """The tension at the indexed samples, in N."""
+        return self.plant.actuators.tensions(self.actuator_force[index])

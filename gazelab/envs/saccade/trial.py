@@ -7,35 +7,89 @@ import numpy as np
 
 from gazelab import rotations
 from gazelab.cores import available_cores
-from gazelab.envs.saccade import coding
+from gazelab.envs.saccade.actions import to_pulses
 from gazelab.envs.saccade.batch import Eyes
+from gazelab.envs.saccade.observation import observe
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.settings import SaccadeSettings
+from gazelab.errors import InputError, SimulationError
+from gazelab.models.eye.geometry import OUT_OF_ORBIT, out_of_orbit
 from gazelab.models.eye.settings import MUSCLES
 
 Actions = Callable[[np.ndarray], np.ndarray]
 """A policy: observations (N, 13) to actions (N, 24)."""
 
 LATE_MS = 400
+"""The time after pulse onset at which the eye's error and torsion are measured a second time."""
 AT_BOUND = 0.95
 """An action beyond this, either way, counts as at its bound."""
 BLOCK = 256
+"""How many saccades from rest are simulated at once."""
+
+
+class RunawayError(SimulationError):
+    """A policy has turned an eye out of its orbit, so that its saccades mean nothing."""
+
+    def __init__(self, message: str = f"The eye ran away: {OUT_OF_ORBIT}.") -> None:
+        super().__init__(message)
 
 
 @dataclasses.dataclass(frozen=True)
 class Measured:
-    """N saccades: a table with a row each, and their traces at 1 ms from pulse onset."""
+    """N saccades, with T samples of each at 1 ms from pulse onset.
+
+    Attributes:
+        table: The columns of saccades.csv, each (N,). Their names give their units.
+        quat: The orientation. (N, T, 4).
+        speed: In rad/s, as the duration rule read it. (N, T).
+        command: The spindle angles from rest, in rad. (N, T, 6).
+        tension: In N. (N, T, 6).
+    """
 
     table: dict[str, np.ndarray]
-    """The columns of saccades.csv."""
     quat: np.ndarray
     speed: np.ndarray
-    """In rad/s, as the duration rule read it."""
     command: np.ndarray
     tension: np.ndarray
 
     def __len__(self) -> int:
         return len(self.quat)
+
+    @property
+    def ran_away(self) -> bool:
+        """Whether the eye left its orbit in any of these saccades."""
+        return bool(out_of_orbit(self.quat).any())
+
+
+class SaccadeChain:
+    """`count` eyes that a policy moves. Each saccade starts where that eye's last one settled."""
+
+    def __init__(
+        self, policy: Actions, settings: SaccadeSettings, count: int, random: np.random.Generator
+    ) -> None:
+        self._policy, self._scaling, self._random = policy, settings.scaling, random
+        self._eyes, self._reward = Eyes(settings, count, available_cores()), Reward(settings)
+        self._rest = self._fixation = self._eyes.rest(count)
+
+    def restart(self) -> None:
+        """Put the eyes back at rest, where they began."""
+        self._fixation = self._rest
+
+    def look_at(self, goal: np.ndarray) -> Measured:
+        """One saccade of each eye, to azimuths and elevations in rad, (count, 2)."""
+        observation = observe(self._fixation, goal)
+        action = self._policy(observation)
+        pulses = to_pulses(observation, action, self._scaling)
+        saccades = self._eyes.saccade(self._fixation, pulses, self._random)
+        self._fixation, costs = saccades.settled, self._reward.costs(saccades, goal)
+        table = _movement(saccades.quat, saccades.speed, saccades.end, goal)
+        for i, muscle in enumerate(MUSCLES):
+            for j, (name, unit) in enumerate(_PULSE_COLUMNS):
+                table[f"{muscle}_{name}"] = unit * pulses[:, i, j]
+        table["share_at_bound"] = np.mean(np.abs(action) > AT_BOUND, axis=-1)
+        table |= {f"{name}_cost": cost for name, cost in costs.items()}
+        table["reward"] = self._reward.total(costs)
+        return Measured(table, saccades.quat, saccades.speed, saccades.command, saccades.tension())
 
 
 def follow(
@@ -46,29 +100,15 @@ def follow(
     *,
     from_origin: bool = False,
 ) -> Iterator[Measured]:
-    """Eyes start at rest and follow `paths`, (steps, eyes, 2), as azimuth and elevation in rad.
-
-    Yields the saccades of each step. Each starts where the last settled, unless `from_origin`.
-    """
-    count = paths.shape[1]
-    eyes, reward = Eyes(settings, count, available_cores()), Reward(settings)
-    start = eyes.rest(count)
+    """`visit` for several eyes side by side. `paths` is (steps, eyes, 2); each step is yielded."""
+    chain = SaccadeChain(policy, settings, paths.shape[1], random)
     for goal in paths:
-        observation = coding.observe(start, goal)
-        action = policy(observation)
-        pulses = coding.pulses(observation, action, settings.scaling)
-        saccades = eyes.saccade(start, pulses, random)
-        costs = reward.costs(saccades, goal)
-        table = _movement(saccades.quat, saccades.speed, saccades.end, goal)
-        for i, muscle in enumerate(MUSCLES):
-            for j, (name, unit) in enumerate(_PULSE_COLUMNS):
-                table[f"{muscle}_{name}"] = unit * pulses[:, i, j]
-        table["share_at_bound"] = np.mean(np.abs(action) > AT_BOUND, axis=-1)
-        table |= {f"{name}_cost": cost for name, cost in costs.items()}
-        table["reward"] = reward.total(costs)
-        yield Measured(table, saccades.quat, saccades.speed, saccades.command, saccades.tension())
-        if not from_origin:
-            start = saccades.settled
+        measured = chain.look_at(goal)
+        yield measured
+        if measured.ran_away:
+            raise RunawayError
+        if from_origin:
+            chain.restart()
 
 
 def visit(
@@ -79,7 +119,24 @@ def visit(
     *,
     from_origin: bool = False,
 ) -> Iterator[Measured]:
-    """The saccades of one eye to `targets`, (N, 2), in order and some at a time."""
+    """The saccades of one eye that starts at rest and looks at targets in turn.
+
+    Args:
+        policy: A `Policy`, or any function from observations (N, 13) to actions (N, 24).
+        settings: The eye, the noise and the reward, such as `policy.settings`.
+        targets: Azimuth and elevation in rad. (N, 2).
+        random: Draws the noise, if the settings have any.
+        from_origin: Start each saccade from rest, and not from where the last one settled.
+
+    Yields:
+        The saccades in order, one or more at a time. `joined` puts them together.
+
+    Raises:
+        RunawayError: After the saccade in which the eye left its orbit has been yielded.
+    """
+    targets = np.asarray(targets, dtype=float)
+    if targets.shape[1:] != (2,) or not len(targets) or not np.isfinite(targets).all():
+        raise InputError("Targets are one or more rows of an azimuth and an elevation, in rad.")
     if not from_origin:
         yield from follow(policy, settings, targets[:, None], random)
         return
@@ -90,6 +147,11 @@ def visit(
 
 
 def joined(parts: Iterable[Measured]) -> Measured:
+    """One table and one set of traces, with a row for each saccade.
+
+    Args:
+        parts: Saccades of one task, as `visit` yields them.
+    """
     parts = list(parts)
     table = {name: np.concatenate([p.table[name] for p in parts]) for name in parts[0].table}
     traces = [field.name for field in dataclasses.fields(Measured)[1:]]

@@ -6,55 +6,51 @@ an agonist tightens and its antagonist relaxes. Targets are far away, so there i
 """
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from gazelab import rotations
 from gazelab.envs.saccade.batch import Eyes
 from gazelab.envs.saccade.settings import SaccadeSettings
+from gazelab.errors import InputError
 from gazelab.experiments.clinic.settings import ClinicSettings
-from gazelab.models.eye import build, mechanics
 from gazelab.models.eye.fixation import Fixation
+from gazelab.models.eye.geometry import out_of_orbit
+from gazelab.models.eye.plant import STABILITY_REMEDY, EyePlant
 
 AXIS_DEG = np.arange(-30, 31, 5)
 GRID = np.radians([(azimuth, elevation) for elevation in AXIS_DEG[::-1] for azimuth in AXIS_DEG])
 """The gaze positions, row by row from the upper left, as azimuth and elevation."""
-LEAST_TENSION = 0.5
-"""No tendon of a healthy eye relaxes below this share of the mean resting tension."""
 MOST_EFFORT = np.radians(50)
 """No intended gaze lies further off than this in azimuth or elevation."""
+ON_TARGET, NUDGE = np.radians(0.1), 1e-3
 
 
 class Patient:
     """A healthy and a changed right eye that are sent the same commands.
 
     Attributes:
-        rest_tension: Of the healthy eye's tendons straight ahead, in N. (6,).
+        healthy: The right eye before the change.
     """
 
     def __init__(self, settings: ClinicSettings) -> None:
-        self._healthy = model = build.bare_model(settings.healthy_eye)
+        self.healthy = EyePlant(settings.eye.healthy())
+        self._check_healthy_eye()
         self._changed = Eyes(SaccadeSettings(eye=settings.eye), len(GRID))
-        self.rest_tension = mechanics.signed_tension(
-            model, np.zeros(6), mechanics.rest_length(model)
-        )
 
     def changed_eye(self, intended: np.ndarray) -> Fixation:
-        """Where the changed eye comes to rest for each intended gaze, (N, 2)."""
-        quat, least = rotations.from_gaze(intended), LEAST_TENSION * self.rest_tension.mean()
-        holding = [
-            mechanics.holding_command(self._healthy, q, least, self.rest_tension) for q in quat
-        ]
-        eyes = Fixation(quat, np.array(holding))
-        for _ in range(200):  # An eye with slack tendons creeps.
-            before, eyes = eyes, self._changed.settle(eyes)
-            if np.abs(eyes.quat - before.quat).max() < 1e-8:
-                break
-        return eyes
+        """Where the changed eye comes to rest for each intended gaze, (N, 2).
+
+        The orientation is NaN where the eye runs away, out of its orbit.
+        """
+        eyes = self._changed.settle(self.healthy.fixation(intended))
+        return Fixation(np.where(out_of_orbit(eyes.quat)[:, None], np.nan, eyes.quat), eyes.command)
 
     def tension_ahead(self) -> np.ndarray:
         """The changed eye's tensions while the left eye looks straight ahead, in N. (6,)."""
-        eye, model = self.changed_eye(np.zeros((1, 2)))[0], self._changed.model
-        length = -mechanics.posed(model, eye.quat).actuator_length
-        return np.maximum(mechanics.signed_tension(model, eye.command, length), 0)
+        eye = self.changed_eye(np.zeros((1, 2)))[0]
+        if np.isnan(eye.quat).any():
+            return np.full(6, np.nan)
+        return self._changed.plant.tension(eye.quat, eye.command)
 
     def deviation(self, gaze: np.ndarray = GRID) -> dict[str, np.ndarray]:
         """The columns of deviation.csv: inward, up and extorsion are positive."""
@@ -74,19 +70,38 @@ class Patient:
     def left_gaze(self, targets: np.ndarray) -> np.ndarray:
         """Where the left eye points while the changed eye fixates; NaN where that cannot. (N, 2).
 
-        This is the intended gaze that brings the changed eye on target, found by Newton's method.
+        This is the intended gaze that brings the changed eye on target.
         """
-        intended, nudges = targets.copy(), 1e-3 * np.eye(2)
-        for _ in range(12):
-            reached = self.changed_eye(intended).gaze
-            moved = [self.changed_eye(intended + nudge).gaze - reached for nudge in nudges]
-            step = np.linalg.pinv(1e3 * np.stack(moved, -1)) @ (targets - reached)[..., None]
-            before = intended
-            intended = np.clip(before + step[..., 0].clip(-0.3, 0.3), -MOST_EFFORT, MOST_EFFORT)
-            if np.abs(intended - before).max() < 1e-4:
-                break
-        miss = rotations.separation(self.changed_eye(intended).gaze, targets)
-        return np.where(miss[:, None] < np.radians(0.1), intended, np.nan)
+        return np.array([self._intended_gaze(target) for target in targets])
+
+    def _intended_gaze(self, target: np.ndarray) -> np.ndarray:
+        def miss(intended: np.ndarray) -> np.ndarray:
+            return np.nan_to_num(self.changed_eye(intended.reshape(-1, 2)).gaze - target, nan=np.pi)
+
+        def jacobian(intended: np.ndarray) -> np.ndarray:
+            """SciPy's own steps are relative, and near zero they are finer than the settling."""
+            misses = miss(intended + NUDGE * np.eye(3, 2))
+            return (misses[:2] - misses[2]).T / NUDGE
+
+        bounds = -MOST_EFFORT, MOST_EFFORT
+        found = least_squares(lambda x: miss(x)[0], target, jacobian, bounds, xtol=1e-4, ftol=1e-3)
+        return found.x if np.linalg.norm(found.fun) < ON_TARGET else np.full(2, np.nan)
+
+    def _check_healthy_eye(self) -> None:
+        """Refuse an eye that would have a squint with no change to its muscles."""
+        plant, eyes = self.healthy, self.healthy.fixation(GRID)
+        tolerance = 1e-6 * plant.greatest_stiffness()
+        for gaze, quat, command in zip(np.degrees(GRID), eyes.quat, eyes.command, strict=True):
+            if np.abs(plant.torque(quat, command)).max() > tolerance:
+                cause = "its muscles cannot turn it there. Check their pulleys and insertions."
+            elif not plant.is_stable(quat, command):
+                cause = f"its muscles would pull it round. {STABILITY_REMEDY}"
+            else:
+                continue
+            raise InputError(
+                f"Even a healthy eye with these settings cannot hold its gaze at azimuth "
+                f"{gaze[0]:g}°, elevation {gaze[1]:g}°: {cause}"
+            )
 
 
 def prism_dioptres(angle: np.ndarray) -> np.ndarray:

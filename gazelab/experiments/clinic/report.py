@@ -6,6 +6,7 @@ import numpy as np
 
 from gazelab.experiments.clinic.saccades import AMPLITUDE_DEG, DIRECTIONS
 from gazelab.experiments.clinic.settings import ClinicSettings
+from gazelab.models.eye.geometry import OUT_OF_ORBIT
 from gazelab.reporting import clinic_figures as plots
 from gazelab.reporting.page import Section, write_report
 from gazelab.runs import Run
@@ -54,7 +55,7 @@ def row_at(deviation: Table, azimuth: float, elevation: float) -> dict[str, floa
 
 def largest(deviation: Table) -> dict[str, dict[str, float]]:
     """For each of the three deviations, the row in which it peaks."""
-    peaks = {name: np.abs(deviation[name]).argmax() for name in SENSES}
+    peaks = {name: np.nan_to_num(np.abs(deviation[name]), nan=-1).argmax() for name in SENSES}
     return {name: {key: float(c[i]) for key, c in deviation.items()} for name, i in peaks.items()}
 
 
@@ -75,19 +76,22 @@ def write(
         _saccades(figures["saccades"], speeds, plant_note),
         _tension(figures),
     ]
-    ahead = figures["straight_ahead"]
+    ahead, state = figures["straight_ahead"], "runs away"
+    if not np.isnan(ahead["torsion_deg"]):
+        state = "is {}, {} and {}".format(*(_in_words(ahead, name) for name in SENSES))
     verdict = (
-        f"Right eye, {settings.describe()}: straight ahead it is "
-        f"{_in_words(ahead, 'horizontal_deg')}, {_in_words(ahead, 'vertical_deg')} and "
-        f"{_in_words(ahead, 'torsion_deg')}, at a resting tension of "
+        f"Right eye, {settings.describe()}: straight ahead it {state}, at a resting tension of "
         f"{figures['resting_tension_n']:.3g} N."
     )
     if adaptation := figures.get("adaptation"):
         sections.insert(-1, _adaptation(adaptation, settings.adapt_episodes))
-        errors = [adaptation[state]["error_400ms_deg"] for state in ("changed", "adapted")]
-        verdict += (
-            f" Adaptation took its saccades' error from {errors[0]:.2f}° to {errors[1]:.2f}°."
+        before, after = (
+            "ran away" if means["ran_away"] else f"missed by {means['error_400ms_deg']:.2f}°"
+            for means in (adaptation["changed"], adaptation["adapted"])
         )
+        verdict += f" Its saccades {before} before adaptation, and {after} after it."
+    if figures["ran_away"]:
+        verdict += f" Where a figure is missing, the eye ran away: {OUT_OF_ORBIT}."
     verdict += f" {NOTICE}"
     write_report(run, "Strabismus clinic", verdict, sections)
     return verdict
@@ -116,6 +120,8 @@ def _peaks(figures: dict[str, Any]) -> str:
         for name, row in figures["largest"].items()
         if abs(row[name]) >= 0.05
     ]
+    if np.isnan(figures["largest"]["torsion_deg"]["torsion_deg"]):
+        return "The eye runs away in every position."
     if not peaks:
         return "The eyes are aligned in every position."
     return f"The deviation peaks at {'; '.join(peaks)}. Gaze to the left adducts the right eye."

@@ -8,63 +8,85 @@ from tqdm import tqdm
 from gazelab import rotations
 from gazelab.agents.policy import Policy
 from gazelab.agents.settings import TrainSettings
-from gazelab.envs.saccade import goals
+from gazelab.envs.saccade import goals, trial
 from gazelab.envs.saccade.batch import Eyes
-from gazelab.envs.saccade.saccades import Saccades
 from gazelab.envs.saccade.settings import Noise
-from gazelab.envs.saccade.trial import LATE_MS, joined, visit
 from gazelab.experiments.clinic.settings import ClinicSettings
-from gazelab.models.eye.fixation import Fixation
+from gazelab.models.eye.geometry import out_of_orbit
 from gazelab.models.eye.settings import EyeSettings
 
 AMPLITUDE_DEG = 20
 DIRECTIONS = {"abduction": (1, 0), "adduction": (-1, 0), "elevation": (0, 1), "depression": (0, -1)}
 GOALS = np.radians(AMPLITUDE_DEG) * np.array(list(DIRECTIONS.values()))
+ACCURACY_FIGURES = ("error_400ms_deg", "duration_ms", "peak_velocity_deg_s")
 ADAPTATION_TEMPERATURE = (1e-3, 2e-4)
 """Lower at first than from scratch, so that the policy keeps what still works."""
 
 
+@dataclasses.dataclass(frozen=True)
+class CardinalSaccades:
+    """A saccade in each of `DIRECTIONS`. Its values are NaN if the eye ran away.
+
+    Attributes:
+        speed: In rad/s, each millisecond. (4, T).
+        amplitude: How far the gaze has moved by 400 ms, in rad. (4,).
+    """
+
+    speed: np.ndarray
+    amplitude: np.ndarray
+
+    @classmethod
+    def of(cls, quat: np.ndarray, speed: np.ndarray) -> "CardinalSaccades":
+        """From orientations (4, T, 4) and speeds (4, T)."""
+        start, late = (rotations.gaze_angles(quat[:, sample]) for sample in (0, trial.LATE_MS))
+        missing = np.where(out_of_orbit(quat).any(axis=1), np.nan, 0.0)
+        return cls(speed + missing[:, None], rotations.separation(start, late) + missing)
+
+    def figures(self) -> dict[str, dict[str, float]]:
+        """The peak speed and the amplitude in each direction."""
+        peaks, amplitudes = np.degrees([self.speed.max(axis=1), self.amplitude])
+        return {
+            direction: {"peak_velocity_deg_s": float(peak), "amplitude_deg": float(amplitude)}
+            for direction, peak, amplitude in zip(DIRECTIONS, peaks, amplitudes, strict=True)
+        }
+
+
 def task_on(eye: EyeSettings, policy: Policy) -> TrainSettings:
     """The policy's task on another eye, without noise, and without code that its file names."""
-    return dataclasses.replace(policy.settings, eye=eye, noise=Noise(), costs={})
+    return dataclasses.replace(policy.safe_settings(), eye=eye, noise=Noise())
 
 
-def yoked(settings: ClinicSettings, policy: Policy) -> dict[str, Saccades]:
+def yoked(settings: ClinicSettings, policy: Policy) -> dict[str, CardinalSaccades]:
     """From rest to each of `GOALS`: the healthy eye, and the changed eye under the same pulses."""
     healthy, changed = (
-        Eyes(task_on(eye, policy), len(GOALS)) for eye in (settings.healthy_eye, settings.eye)
+        Eyes(task_on(eye, policy), len(GOALS)) for eye in (settings.eye.healthy(), settings.eye)
     )
     pulses, random = policy.pulses(healthy.rest(len(GOALS)), GOALS), np.random.default_rng(0)
-    eyes = {"before": healthy, "after": changed}
-    return {name: eye.saccade(eye.rest(len(GOALS)), pulses, random) for name, eye in eyes.items()}
-
-
-def unyoked(eye: EyeSettings, policy: Policy) -> Saccades:
-    """To each of `GOALS` with the other eye covered, after three saccades to straight ahead."""
-    eyes, random = Eyes(task_on(eye, policy), len(GOALS)), np.random.default_rng(0)
-    start: Fixation = eyes.rest(len(GOALS))
-    for _ in range(3):
-        start = eyes.saccade(start, policy.pulses(start, 0 * GOALS), random).settled
-    return eyes.saccade(start, policy.pulses(start, GOALS), random)
-
-
-def measures(saccades: Saccades) -> dict[str, dict[str, float]]:
-    """For each direction, the peak speed and how far the gaze has moved by 400 ms."""
-    start, late = (rotations.gaze_angles(saccades.quat[:, sample]) for sample in (0, LATE_MS))
-    peaks, amplitudes = np.degrees([saccades.speed.max(axis=1), rotations.separation(start, late)])
-    return {
-        direction: {"peak_velocity_deg_s": float(peak), "amplitude_deg": float(amplitude)}
-        for direction, peak, amplitude in zip(DIRECTIONS, peaks, amplitudes, strict=True)
+    made = {
+        name: eyes.saccade(eyes.rest(len(GOALS)), pulses, random)
+        for name, eyes in (("before", healthy), ("after", changed))
     }
+    return {name: CardinalSaccades.of(m.quat, m.speed) for name, m in made.items()}
+
+
+def unyoked(eye: EyeSettings, policy: Policy) -> CardinalSaccades:
+    """To each of `GOALS` with the other eye covered, after three saccades to straight ahead."""
+    chain = trial.SaccadeChain(policy, task_on(eye, policy), len(GOALS), np.random.default_rng(0))
+    for _ in range(3):
+        chain.look_at(0 * GOALS)
+    made = chain.look_at(GOALS)
+    return CardinalSaccades.of(made.quat, made.speed)
 
 
 def accuracy(eye: EyeSettings, policy: Policy, seed: int) -> dict[str, float]:
-    """Means over a chain of 100 random targets within ±20°, with the other eye covered."""
+    """Means over 100 chained targets within ±20°, by this eye alone. NaN if it runs away."""
     random = np.random.default_rng([seed, 2**32 + 1])
     targets = goals.chained_targets(random, 100, np.radians(20), tuple(np.radians([5, 25])))
-    table = joined(visit(policy, task_on(eye, policy), targets, random)).table
-    names = ("error_400ms_deg", "duration_ms", "peak_velocity_deg_s")
-    return {name: float(table[name].mean()) for name in names}
+    try:
+        table = trial.joined(trial.visit(policy, task_on(eye, policy), targets, random)).table
+    except trial.RunawayError:
+        return dict.fromkeys(ACCURACY_FIGURES, np.nan) | {"ran_away": True}
+    return {name: float(table[name].mean()) for name in ACCURACY_FIGURES} | {"ran_away": False}
 
 
 def adapt(settings: ClinicSettings, policy: Policy) -> Policy:

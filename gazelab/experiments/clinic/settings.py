@@ -12,21 +12,21 @@ from gazelab.models.eye.settings import EyeSettings
 
 @dataclasses.dataclass(frozen=True)
 class ClinicSettings:
-    """The right eye, and whether it goes on learning."""
+    """The right eye, and whether it goes on learning.
+
+    Attributes:
+        eye: Its weaken, recess_mm and resect_mm change the right eye. The rest applies to both.
+        policy: The run or policy file that makes the saccades. By default, the shipped one.
+        adapt: Let the policy go on learning on the changed eye, and report what recovers.
+        adapt_episodes: How many saccades it practises.
+        seed: For the practice, and for the targets that test it.
+    """
 
     eye: EyeSettings = dataclasses.field(default_factory=EyeSettings)
-    """Its weaken, recess_mm and resect_mm change the right eye. The rest applies to both."""
     policy: Path | None = None
-    """What makes the saccades: a training run or a policy file. By default, the shipped policy."""
     adapt: bool = False
-    """Let the policy go on learning on the changed eye, and report what recovers."""
     adapt_episodes: Annotated[int, Interval(ge=1, le=100_000_000)] = 30_000
-    """How many saccades it practises."""
     seed: Seed = 0
-
-    @property
-    def healthy_eye(self) -> EyeSettings:
-        return dataclasses.replace(self.eye, weaken={}, recess_mm={}, resect_mm={})
 
     def describe(self) -> str:
         """The changes in words."""

@@ -12,8 +12,8 @@ from gazelab import config, gl, rotations, runs
 from gazelab.errors import InputError
 from gazelab.experiments.evaluate import traces
 from gazelab.experiments.evaluate.settings import EvaluateSettings
-from gazelab.models.eye import build
 from gazelab.models.eye.display import colour_tendons
+from gazelab.models.eye.plant import EyePlant
 from gazelab.models.eye.settings import EyeSettings
 from gazelab.reporting.eye_film import EyeFilm
 from gazelab.reporting.settings import FilmSettings
@@ -40,7 +40,7 @@ def film_traces(settings: EvaluateSettings, folder: Path, path: Path, film: Film
     except (OSError, ValueError) as error:
         raise InputError(f"{folder / 'saccades.csv'} is missing or damaged.") from error
     stored = traces.read(folder / "traces.h5", settings.film_count)
-    model = build.eye_model(settings.eye or EyeSettings())
+    model = EyePlant(settings.eye or EyeSettings()).scene_spec().compile()
     write_video(path, _frames(model, table, stored, film), film.fps)
 
 

@@ -58,4 +58,12 @@ def report(
             Section("Listing's plane", text, torsion_figures.listing_figure({"model": settled}))
         )
     write_report(run, "Saccades of a trained eye", verdict, sections)
-    return {"verdict": verdict, "saccades": count, **figures}
+    return {"verdict": verdict, "saccades": count, "ran_away": False, **figures}
+
+
+def report_runaway(run: Run, count: int, note: str) -> dict[str, Any]:
+    """`report` for an evaluation that stopped after `count` saccades, since the eye ran away."""
+    verdict = f"{saccade_laws.RAN_AWAY} The run stopped after saccade {count:,}. {note}".strip()
+    write_report(run, "Saccades of a trained eye", verdict, [])
+    figures = dict.fromkeys([*saccade_laws.TABLE_FIGURES, *saccade_laws.PLANE_FIGURES])
+    return {"verdict": verdict, "saccades": count, "ran_away": True, **figures}

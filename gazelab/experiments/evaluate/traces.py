@@ -18,20 +18,22 @@ _WIDTHS = {"quat": (4,), "command": (6,), "tension_n": (6,), "speed_deg_s": ()}
 
 
 @contextlib.contextmanager
-def writing(path: Path, count: int, samples: int) -> Iterator[Callable[[Measured], None]]:
+def writing(path: Path, samples: int) -> Iterator[Callable[[Measured], None]]:
     """Yield a function that appends saccades, so that memory does not grow with their number."""
     with files.atomic(path) as partial, partial.open("w+b") as raw, h5py.File(raw, "w") as file:
         file.attrs.update(version=VERSION, muscles=" ".join(MUSCLES))
         file["time_s"] = np.arange(samples) * SAMPLE_S
-        sets = [file.create_dataset(n, (count, samples, *w), "f8") for n, w in _WIDTHS.items()]
-        written = 0
+        shapes = {name: (samples, *width) for name, width in _WIDTHS.items()}
+        sets = [
+            file.create_dataset(name, (0, *row), "f8", maxshape=(None, *row), chunks=(1, *row))
+            for name, row in shapes.items()
+        ]
 
         def append(part: Measured) -> None:
-            nonlocal written
             arrays = part.quat, part.command, part.tension, np.degrees(part.speed)
             for dataset, array in zip(sets, arrays, strict=True):
-                dataset[written : written + len(part)] = array
-            written += len(part)
+                dataset.resize(len(dataset) + len(part), axis=0)
+                dataset[-len(part) :] = array
 
         yield append
 

@@ -11,7 +11,6 @@ from gazelab.reporting.page import format_cell
 Figures = Mapping[str, float]
 Results = Mapping[str, Sequence[Figures]]
 """Each seed's figures, by the name of the training."""
-LOST_DEG = 5.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Finding:
         return {
             "Paper": f"{self.source}: {self.claim}",
             "Measure": self.measure,
-            "Ours": mean_sd(values),
+            "Ours": "ran away" if self._ran_away(results) else mean_sd(values),
             "Test": " and ".join(bounds),
             "Human": self.human,
             "Reproduced": bool(np.all((self.low < values) & (values < self.high))),
@@ -47,16 +46,19 @@ class Finding:
 
     def reason(self, results: Results) -> str:
         """Why it was not reproduced."""
-        errors = [figures.get("mean_error_deg", 0) for figures in results[self.training]]
         reason = self.otherwise or "The effect is within the spread between seeds."
-        if max(errors) > LOST_DEG:
-            reason = (
-                f"One seed's eye strayed along its chain of targets, with a mean error of "
-                f"{max(errors):.0f}°: its training was too short. Raise --variant-episodes."
-            )
+        if self._ran_away(results):
+            reason = "One seed's eye ran away, as its training was too short. Raise its episodes."
         return f"{self.source}, {self.claim}. {reason}"
+
+    def _ran_away(self, results: Results) -> bool:
+        seeds = [*results[self.training], *(results[self.against] if self.against else [])]
+        return any(figures.get("ran_away") for figures in seeds)
 
 
 def mean_sd(values: Sequence[float] | np.ndarray) -> str:
+    """The mean and, of several, the SD, as text. It is a dash if any value is missing."""
+    if np.isnan(values).any():
+        return format_cell(None)
     spread = f" ± {np.std(values, ddof=1):.2g}" if len(values) > 1 else ""
     return f"{format_cell(np.mean(values))}{spread}"

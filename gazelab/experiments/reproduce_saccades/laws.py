@@ -1,27 +1,33 @@
 """Fig. 4 to 9: the laws that one trained eye shows."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from gazelab import rotations
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.analysis import coordination, listing
 from gazelab.envs.saccade import trial
 from gazelab.experiments.reproduce_saccades.findings import mean_sd
 from gazelab.experiments.saccade_laws import AMPLITUDES_DEG, Battery
+from gazelab.models.eye.geometry import out_of_orbit
 from gazelab.reporting import coordination_figures, saccade_figures, torsion_figures
 from gazelab.reporting.page import Section
 
 COMMAND_GOALS_DEG = (-30, -20, -10, 10, 20, 30)
 PLANE_STEPS, PLANE_EYES = 10, 50
+_COLUMNS = {
+    "Raw SD of torsion, °": "raw_sd_deg",
+    "SD about the fitted plane, °": "fitted_sd_deg",
+    "Mean error, °": "error",
+    "Left out, %": "lost",
+}
 
 
 def law_sections(policy: Policy, battery: Battery) -> list[Section]:
     """The figures of one policy's battery."""
-    chains = {name: getattr(battery, name) for name in ("random", "horizontal", "vertical")}
+    chains = battery.chains
     oblique, horizontal = battery.oblique.table, rightward(policy, COMMAND_GOALS_DEG)
     goals = np.column_stack([oblique["goal_azimuth_deg"], oblique["goal_elevation_deg"]])
     correlations = {k: coordination.antagonist_correlations(m.command) for k, m in chains.items()}
@@ -89,43 +95,49 @@ def plane_section(
     runs: Sequence[Mapping[str, Policy]], seed: int
 ) -> tuple[Section, list[dict[str, float]]]:
     """Fig. 9 for each run's stages, and each run's torsion SDs at its first and last stage."""
-    ends = [{name: _wander(policy, seed) for name, policy in run.items()} for run in runs]
-    planes = [{name: listing.fit_plane(quat) for name, (quat, _) in run.items()} for run in ends]
-    rows: list[dict[str, Any]] = [
-        {
-            "After": name,
-            "Raw SD of torsion, °": mean_sd([run[name].raw_sd_deg for run in planes]),
-            "SD about the fitted plane, °": mean_sd([run[name].fitted_sd_deg for run in planes]),
-            "Mean error, °": mean_sd([run[name][1] for run in ends]),
-        }
+    wandered = [{name: _wander(policy, seed) for name, policy in run.items()} for run in runs]
+    measures = [{name: _plane_figures(made) for name, made in run.items()} for run in wandered]
+    rows = [
+        {"After": name}
+        | {title: mean_sd([run[name][key] for run in measures]) for title, key in _COLUMNS.items()}
         for name in runs[0]
     ]
     reach = next(iter(runs[0].values())).settings.gaze_range_deg
     text = (
         f"Orientations after 500 saccades to random targets within ±{reach:g}°, in chains of "
-        f"{PLANE_STEPS}. An untrained eye takes exploratory actions, since its mean ones are near "
-        "zero. The paper's raw SD falls from 3.78° to 2.58°; people's plane is about 1° thick."
+        f"{PLANE_STEPS}. A chain is left out from the saccade in which its eye ran away. An "
+        "untrained eye takes exploratory actions, since its mean ones are near zero. The paper's "
+        "raw SD falls from 3.78° to 2.58°; people's plane is about 1° thick."
     )
-    figure = torsion_figures.listing_figure({name: quat for name, (quat, _) in ends[0].items()})
+    figure = torsion_figures.listing_figure({name: made[0] for name, made in wandered[0].items()})
     figures = [
         {
-            f"{when}_{kind}_sd_deg": getattr(plane, f"{kind}_sd_deg")
-            for when, plane in (("first", run[0]), ("last", run[-1]))
-            for kind in ("raw", "fitted")
+            f"{when}_{key}": stage[key]
+            for when, stage in (("first", run[0]), ("last", run[-1]))
+            for key in ("raw_sd_deg", "fitted_sd_deg")
         }
-        for run in (list(p.values()) for p in planes)
+        for run in (list(stages.values()) for stages in measures)
     ]
     return Section("Fig. 9: Listing's plane", text, figure, rows), figures
 
 
-def _wander(policy: Policy, seed: int) -> tuple[np.ndarray, float]:
-    """Final orientations (500, 4) of saccades over the policy's whole range, and the mean error."""
+def _wander(policy: Policy, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The final orientations (N, 4) and errors (N,) of saccades over the policy's whole range.
+
+    An eye's saccades count until it runs away, as an untrained one soon does.
+    """
     random = np.random.default_rng([seed, 2**32 + 2])
     reach = np.radians(policy.settings.gaze_range_deg)
     paths = random.uniform(-reach, reach, (PLANE_STEPS, PLANE_EYES, 2))
     act = policy if policy.episodes else lambda seen: policy.explore(seen, random)
-    measured = trial.joined(trial.follow(act, policy.settings, paths, random))
-    quat = measured.quat[:, trial.LATE_MS]
-    # An untrained eye can roll right round, where torsion has no meaning.
-    in_orbit = rotations.separation(rotations.gaze_angles(quat), (0, 0)) < np.radians(70)
-    return quat[in_orbit], float(measured.table["error_deg"].mean())
+    chain = trial.SaccadeChain(act, policy.settings, PLANE_EYES, random)
+    steps = [chain.look_at(goal) for goal in paths]
+    lost = np.logical_or.accumulate([out_of_orbit(step.quat).any(axis=1) for step in steps])
+    measured, kept = trial.joined(steps), ~lost.ravel()
+    return measured.quat[kept, trial.LATE_MS], measured.table["error_deg"][kept]
+
+
+def _plane_figures(wandered: tuple[np.ndarray, np.ndarray]) -> dict[str, float]:
+    quat, error = wandered
+    lost = 100 * (1 - len(quat) / (PLANE_STEPS * PLANE_EYES))
+    return dataclasses.asdict(listing.fit_plane(quat)) | {"error": error.mean(), "lost": lost}

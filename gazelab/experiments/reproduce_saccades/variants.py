@@ -1,5 +1,7 @@
 """Fig. 10 to 12: what a cost weight or a noise source changes."""
 
+import contextlib
+
 import numpy as np
 
 from gazelab.agents.policy import Policy
@@ -32,20 +34,22 @@ def variant_sections(trainings: Plan, seed: int) -> list[Section]:
     """A figure of the first seed's saccades, and a table over all seeds, for each comparison."""
     targets = goals.chained_targets(np.random.default_rng([seed, 2**32 + 3]), 300)
     policies = {name: trainings[name][0].policy for pair in _COMPARISONS.values() for name in pair}
-    tables = {
-        name: trial.joined(
-            trial.visit(policy, policy.settings, targets, np.random.default_rng(seed))
-        ).table
-        for name, policy in policies.items()
-    }
+    tables = {}
+    for name, policy in policies.items():
+        with contextlib.suppress(trial.RunawayError):
+            saccades = trial.visit(policy, policy.settings, targets, np.random.default_rng(seed))
+            tables[name] = trial.joined(saccades).table
     sections = []
     for title, pair in _COMPARISONS.items():
         rows = []
         for name in pair:
             seeds = [training.figures for training in trainings[name]]
             cells = {column: mean_sd([s[key] for s in seeds]) for column, key in _COLUMNS.items()}
-            rows.append({"": name, **cells})
+            rows.append({"": name, **cells, "Ran away": any(s.get("ran_away") for s in seeds)})
         text = " ".join(f"{name}: {_weights(policies[name])}." for name in pair)
+        if not tables.keys() >= set(pair):
+            sections.append(Section(title, f"{text} An eye of the first seed ran away.", rows=rows))
+            continue
         figure = saccade_figures.main_sequence_figure(
             {name: tables[name] for name in pair}, fitted=False
         )

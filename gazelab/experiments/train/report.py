@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gazelab.agents.policy import Policy
+from gazelab.envs.saccade.trial import RunawayError
 from gazelab.experiments import saccade_criteria, saccade_laws
 from gazelab.reporting import saccade_figures
 from gazelab.reporting.page import Section, write_report
@@ -12,34 +13,39 @@ from gazelab.runs import Run
 
 def report(run: Run, policy: Policy, progress: Sequence[Mapping[str, float]]) -> dict[str, Any]:
     """Write report.html, and return the figures for summary.json."""
-    settings = policy.settings
-    battery = saccade_laws.run_battery(policy, settings, settings.seed)
-    figures = saccade_laws.battery_figures(battery)
-    elapsed = progress[-1]["elapsed_s"]
-    verdict = (
-        f"After {policy.episodes:,} episodes ({elapsed:.0f} s), the eye lands "
-        f"{figures['mean_error_deg']:.2f}° from unseen targets on average, and "
-        f"{figures['clean_fraction']:.1%} of its saccades end within 3 A + 60 ms."
-    )
-    groups = {name: getattr(battery, name).table for name in ("random", "horizontal", "vertical")}
-    sections = [
+    settings, elapsed = policy.settings, progress[-1]["elapsed_s"]
+    trained = f"After {policy.episodes:,} episodes ({elapsed:.0f} s)"
+    figures: dict[str, Any]
+    try:
+        battery = saccade_laws.run_battery(policy, settings, settings.seed)
+    except RunawayError:
+        figures, sections = {"ran_away": True, **dict.fromkeys(saccade_laws.BATTERY_FIGURES)}, []
+        verdict = f"{trained}, the policy was saved and tested. {saccade_laws.RAN_AWAY}"
+    else:
+        figures = {"ran_away": False, **saccade_laws.battery_figures(battery)}
+        sections = _law_sections(policy, battery, figures)
+        verdict = (
+            f"{trained}, the eye lands {figures['mean_error_deg']:.2f}° from unseen targets on "
+            f"average, and {figures['clean_fraction']:.1%} of its saccades end within 3 A + 60 ms."
+        )
+    curves = saccade_figures.learning_figure({n: [row[n] for row in progress] for n in progress[0]})
+    sections.append(Section("Learning", "Means over each round, exploration included.", curves))
+    write_report(run, "Training a saccadic eye", verdict, sections)
+    return {"verdict": verdict, "episodes": policy.episodes, "training_s": elapsed, **figures}
+
+
+def _law_sections(
+    policy: Policy, battery: saccade_laws.Battery, figures: Mapping[str, float]
+) -> list[Section]:
+    return [
         Section(
             "Main sequence",
             "700 chained saccades of 2° to 40°, within ±25° of straight ahead.",
-            saccade_figures.main_sequence_figure(groups),
+            saccade_figures.main_sequence_figure({k: m.table for k, m in battery.chains.items()}),
         ),
         Section(
             "Laws",
-            saccade_laws.caveats(settings, figures["share_at_bound"]),
+            saccade_laws.caveats(policy.settings, figures["share_at_bound"]),
             rows=saccade_criteria.scorecard({"This eye": figures}),
         ),
-        Section(
-            "Learning",
-            "Means over each round, exploration included.",
-            saccade_figures.learning_figure(
-                {name: [r[name] for r in progress] for name in progress[0]}
-            ),
-        ),
     ]
-    write_report(run, "Training a saccadic eye", verdict, sections)
-    return {"verdict": verdict, "episodes": policy.episodes, "training_s": elapsed, **figures}

@@ -10,7 +10,12 @@ from gazelab import rotations
 
 @dataclasses.dataclass(frozen=True)
 class Fixation:
-    """Eyes at rest: orientations (N, 4), and the spindle angles that hold them (N, 6)."""
+    """N eyes that are still.
+
+    Attributes:
+        quat: Their orientations, as w, x, y, z. (N, 4).
+        command: The spindle angles that hold them there, in rad. (N, 6).
+    """
 
     quat: np.ndarray
     command: np.ndarray

@@ -5,6 +5,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from gazelab import rotations
 from gazelab.errors import InputError
 from gazelab.models.eye.settings import MUSCLES, EyeSettings
 
@@ -13,6 +14,15 @@ STRAIGHT = np.array([1.0, 0.0, 0.0, 0.0])
 PATH_POINTS = ("spindle", "pulley", "insertion")
 CLEARANCE = 2e-5
 """How far outside the globe insertions lie, in m. MuJoCo does not wrap from a site inside it."""
+ORBIT_GAZE_DEG, ORBIT_TORSION_DEG = 80, 45
+"""Past this gaze or torsion, tendons have slipped round the globe and the model means nothing."""
+OUT_OF_ORBIT = f"it turned more than {ORBIT_GAZE_DEG}° or rolled more than {ORBIT_TORSION_DEG}°"
+
+
+def out_of_orbit(quat: np.ndarray) -> np.ndarray:
+    """Whether orientations are past `ORBIT_GAZE_DEG` or `ORBIT_TORSION_DEG`. (..., 4) -> (...)."""
+    turned = rotations.gaze_vector(quat)[..., 0] < np.cos(np.radians(ORBIT_GAZE_DEG))
+    return turned | (np.abs(rotations.torsion(quat)) > np.radians(ORBIT_TORSION_DEG))
 
 
 def read(path: Path, example: Path) -> tuple[mujoco.MjSpec, mujoco.MjModel]:

@@ -1,6 +1,7 @@
 """The eye as a mechanical system: its MJCF, its statics and its surgery."""
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,19 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from gazelab import rotations
+from gazelab.errors import InputError
 from gazelab.models.eye import geometry
+from gazelab.models.eye.actuators import MuscleActuators
 from gazelab.models.eye.elastic import ElasticLaw
+from gazelab.models.eye.fixation import Fixation
 from gazelab.models.eye.geometry import STRAIGHT
 from gazelab.models.eye.muscle_law import MuscleLaw
-from gazelab.models.eye.settings import MUSCLES, EyeSettings
+from gazelab.models.eye.settings import EyeSettings
+
+LEAST_TENSION_SHARE = 0.5
+"""In `EyePlant.fixation`, no muscle relaxes below this share of the mean resting tension."""
+STABILITY_REMEDY = "Lower eye.pretension_n, or make the tendons or the orbit stiffer."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,7 +44,7 @@ class EyePlant:
 
     The eye is first balanced, so that it rests straight ahead. The settings' palsies and operations
     come after that. Muscles are in the order LR MR SR IR SO IO, and a command is a spindle's angle
-    from rest, in rad. A plant can be pickled.
+    from rest, in rad. A plant can be pickled. Use it from one thread at a time.
 
     Args:
         settings: The changes to the stock eye.
@@ -46,6 +55,7 @@ class EyePlant:
     Attributes:
         settings: As given.
         model: The compiled eye. It lacks all that is only seen, so that it steps faster.
+        actuators: Converts between the arrays of MuJoCo's actuators and those of the muscles.
     """
 
     def __init__(
@@ -56,13 +66,14 @@ class EyePlant:
         model: mujoco.MjModel | None = None,
     ) -> None:
         self.settings, self._law_type = settings, law
-        self.model = model = self._bare_model() if model is None else model
-        self._law = law(model)
-        self._named_actuators = np.array([model.actuator(muscle).id for muscle in MUSCLES])
-        tendons = model.actuator_trnid[:, 0]
-        self._membership = (tendons[:, None] == tendons[self._named_actuators]).astype(float)
-        self._muscle_of_actuator = self._membership.argmax(axis=1)
-        self._muscle_of_activation = self._muscle_of_actuator[model.actuator_actnum > 0]
+        self.model = self._bare_model() if model is None else model
+        self.actuators, self._law = MuscleActuators(self.model), law(self.model)
+        if model is None:
+            healthy = settings.healthy()
+            (self if healthy == settings else EyePlant(healthy, law=law))._check_stable()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_data"}
 
     def with_model(self, model: mujoco.MjModel) -> "EyePlant":
         """This kind of eye, with the numbers of `model`. See the argument `model` of the class."""
@@ -76,26 +87,6 @@ class EyePlant:
         """A new spec of the eye with lights and cameras."""
         return self._spec(self._law_type.SCENE)
 
-    def controls(self, command: np.ndarray) -> np.ndarray:
-        """MuJoCo's `ctrl` for the muscles' commands. (..., 6) -> (..., nu)."""
-        return command.take(self._muscle_of_actuator, axis=-1)
-
-    def activations(self, command: np.ndarray) -> np.ndarray:
-        """MuJoCo's `act` once commands have been held for long. (..., 6) -> (..., na)."""
-        return command.take(self._muscle_of_activation, axis=-1)
-
-    def commands(self, controls: np.ndarray) -> np.ndarray:
-        """The muscles' commands, from MuJoCo's `ctrl`. (..., nu) -> (..., 6)."""
-        return controls.take(self._named_actuators, axis=-1)
-
-    def lengths(self, actuator_length: np.ndarray) -> np.ndarray:
-        """The muscles' lengths in m, from MuJoCo's `actuator_length`. (..., nu) -> (..., 6)."""
-        return -actuator_length.take(self._named_actuators, axis=-1)
-
-    def tensions(self, actuator_force: np.ndarray) -> np.ndarray:
-        """The muscles' tensions in N, from MuJoCo's `actuator_force`. (..., nu) -> (..., 6)."""
-        return actuator_force @ self._membership
-
     def signed_tension(self, command: np.ndarray, length: np.ndarray) -> np.ndarray:
         """The tensions of a still eye in N, continued below zero in a slack muscle. (..., 6)."""
         return self._law.signed_tension(command, length)
@@ -106,19 +97,41 @@ class EyePlant:
 
     def statics(self, quat: np.ndarray) -> Statics:
         """The lengths, moment arms and passive torque at an orientation, (4,)."""
-        data = mujoco.MjData(self.model)
+        data = self._data
         data.qpos = quat
         mujoco.mj_forward(self.model, data)
-        arms = np.zeros((self.model.nu, 3))
-        sparse = data.actuator_moment, data.moment_rownnz, data.moment_rowadr, data.moment_colind
-        mujoco.mju_sparse2dense(arms, *sparse)
-        length = self.lengths(data.actuator_length)
-        return Statics(length, arms[self._named_actuators], data.qfrc_passive.copy())
+        length = self.actuators.lengths(data.actuator_length)
+        return Statics(length, self.actuators.moment_arms(data), data.qfrc_passive.copy())
+
+    def tension(self, quat: np.ndarray, command: np.ndarray) -> np.ndarray:
+        """The tensions in N, (6,), of an eye that is held still at an orientation, (4,)."""
+        return np.maximum(self.signed_tension(command, self.statics(quat).length), 0)
+
+    def torque(self, quat: np.ndarray, command: np.ndarray) -> np.ndarray:
+        """The net torque on an eye that is held still, in N m, in the globe's frame. (3,)."""
+        statics = self.statics(quat)
+        tension = np.maximum(self.signed_tension(command, statics.length), 0)
+        return statics.passive_torque + tension @ statics.moment_arms
+
+    def is_stable(self, quat: np.ndarray, command: np.ndarray) -> bool:
+        """Whether an eye that the commands balance at an orientation comes back after a nudge.
+
+        A tense muscle's moment arm changes as the eye turns, and that can outweigh its stiffness.
+        """
+        nudges = rotations.from_rotation_vector(1e-6 * np.stack([np.eye(3), -np.eye(3)]))
+        after, before = (
+            np.array([self.torque(nudged, command) for nudged in rotations.multiply(quat, turns)])
+            for turns in nudges
+        )
+        restoring = before - after
+        return bool(np.linalg.eigvalsh(restoring + restoring.T).min() > 0)
 
     def holding_command(
         self, quat: np.ndarray, least_tension: float, usual: np.ndarray | None = None
     ) -> np.ndarray:
         """The commands, (6,), whose tensions balance the orbit at an orientation.
+
+        A fully paralysed muscle cannot give its share, and such an eye comes to rest elsewhere.
 
         Args:
             quat: The orientation. (4,).
@@ -136,6 +149,16 @@ class EyePlant:
         extra, _ = nnls(np.vstack([scale * arms, np.eye(6)]), np.r_[-scale * unbalanced, preferred])
         return self._law.command_for(least_tension + extra, statics.length)
 
+    def fixation(self, gaze: np.ndarray) -> Fixation:
+        """Eyes in Listing's plane at azimuths and elevations in rad, (N, 2).
+
+        Their tensions are as near as can be to the resting ones, so an agonist tightens and its
+        antagonist relaxes.
+        """
+        quat, rest = rotations.from_gaze(gaze), np.maximum(self.rest_tension(), 0)
+        commands = [self.holding_command(q, LEAST_TENSION_SHARE * rest.mean(), rest) for q in quat]
+        return Fixation(quat, np.array(commands))
+
     def direct_weights(self, axes: np.ndarray, gain: float) -> np.ndarray:
         """The least velocity commands v whose direct path, gain × v, overcomes the eye's damping.
 
@@ -151,7 +174,10 @@ class EyePlant:
         return np.linalg.pinv(torques.T) @ damping / gain
 
     def greatest_stiffness(self) -> float:
-        """The stiffness of orbit and muscles about the stiffest axis straight ahead, in N m/rad."""
+        """The elastic stiffness about the stiffest axis straight ahead, in N m/rad.
+
+        It leaves out the stiffness that tension adds, as the moment arms change with gaze.
+        """
         arms = self.statics(STRAIGHT).moment_arms
         muscles = arms.T @ (self._law.stiffness()[:, None] * arms)
         return self.model.jnt_stiffness[0] + np.linalg.eigvalsh(muscles).max()
@@ -178,6 +204,17 @@ class EyePlant:
             if name in described and not np.allclose(described[name], value, 1e-6, 1e-12)
         ]
 
+    @functools.cached_property
+    def _data(self) -> mujoco.MjData:
+        return mujoco.MjData(self.model)
+
+    def _check_stable(self) -> None:
+        if not self.is_stable(STRAIGHT, np.zeros(6)):
+            raise InputError(
+                f"At a resting tension of {self.rest_tension().mean():.3g} N this eye cannot rest "
+                f"straight ahead: its muscles would pull it round. {STABILITY_REMEDY}"
+            )
+
     def _spec(self, stock: Path) -> mujoco.MjSpec:
         settings, path = self.settings, self.settings.mjcf or stock
         spec, written = geometry.read(path, self._law_type.PART)
@@ -198,6 +235,13 @@ class EyePlant:
             spec.delete(element)
         spec.compiler.discardvisual = True
         spec.compiler.fusestatic = True
-        off = mujoco.mjtDisableBit
-        spec.option.disableflags |= off.mjDSBL_SENSOR | off.mjDSBL_ISLAND | off.mjDSBL_CONTACT
+        skip_unused_stages(spec)
         return spec.compile()
+
+
+def skip_unused_stages(spec: mujoco.MjSpec) -> None:
+    """Turn off contacts, and sensors if there are none, so that an eye on its own steps faster."""
+    off = mujoco.mjtDisableBit
+    spec.option.disableflags |= off.mjDSBL_ISLAND | off.mjDSBL_CONTACT
+    if not spec.sensors:
+        spec.option.disableflags |= off.mjDSBL_SENSOR

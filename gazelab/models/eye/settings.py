@@ -18,28 +18,36 @@ Millimetres = Annotated[float, Interval(ge=0, le=12)]
 
 @dataclasses.dataclass(frozen=True)
 class EyeSettings:
-    """The plant. What is left unset keeps the value in the MJCF."""
+    """The plant. What is left unset keeps the value in the MJCF.
+
+    Attributes:
+        mjcf: Your own eye, with the element names of models/eye/eye.xml.
+        tendon_stiffness_n_m: Each tendon's stiffness, in N/m. The stock eye has 18.
+        orbit_stiffness_nm_rad: The orbit's stiffness, in N m/rad. The stock eye has 0.003.
+        damping_nms_rad: The orbit's damping, in N m s/rad. The stock eye has 0.00123.
+        pretension_n: The mean tension at rest, in N. The stock eye has 0.15.
+        substeps: The physics steps in a millisecond.
+        spindle_mm: By muscle, its spindle's place from the globe's centre: x forward, y left, z up.
+        pulley_mm: By muscle, its pulley's place.
+        insertion_mm: By muscle, its insertion's place, which is projected onto the globe.
+        weaken: By muscle, the share of its tension that it loses.
+        recess_mm: By muscle, how far its insertion is moved back along its path.
+        resect_mm: By muscle, how much it is shortened.
+    """
 
     mjcf: Path | None = None
-    """Your own eye, with the element names of models/eye/eye.xml."""
     tendon_stiffness_n_m: Annotated[float, Interval(ge=0.1, le=1e4)] | None = None
-    """In N/m. The stock eye has 18."""
     orbit_stiffness_nm_rad: Annotated[float, Interval(gt=0, le=100)] | None = None
-    """In N m/rad. The stock eye has 0.003."""
     damping_nms_rad: Annotated[float, Interval(gt=0, le=100)] | None = None
-    """In N m s/rad. The stock eye has 0.00123."""
     pretension_n: Annotated[float, Interval(gt=0, le=100)] | None = None
-    """The mean tension at rest. The stock eye has 0.15."""
     substeps: Annotated[int, Interval(ge=1, le=20)] = 1
-    """Physics steps a millisecond."""
     spindle_mm: dict[Muscle, Point] = dataclasses.field(default_factory=dict)
-    """Positions from the globe's centre: x forward, y left, z up."""
     pulley_mm: dict[Muscle, Point] = dataclasses.field(default_factory=dict)
     insertion_mm: dict[Muscle, Point] = dataclasses.field(default_factory=dict)
-    """Projected onto the globe."""
     weaken: dict[Muscle, Fraction] = dataclasses.field(default_factory=dict)
-    """The share of its tension that a muscle loses."""
     recess_mm: dict[Muscle, Millimetres] = dataclasses.field(default_factory=dict)
-    """How far an insertion is moved back along the muscle's path."""
     resect_mm: dict[Muscle, Millimetres] = dataclasses.field(default_factory=dict)
-    """How much a tendon is shortened."""
+
+    def healthy(self) -> "EyeSettings":
+        """The same eye with no palsy and no operation."""
+        return dataclasses.replace(self, weaken={}, recess_mm={}, resect_mm={})

@@ -1,6 +1,9 @@
 import mujoco
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gazelab import pulse_step
@@ -9,9 +12,10 @@ from gazelab.envs.saccade.batch import Eyes
 from gazelab.envs.saccade.reward import Reward
 from gazelab.envs.saccade.settings import CostTerm, Noise, SaccadeSettings
 from gazelab.errors import InputError, SimulationError
-from gazelab.models.eye import build
+from gazelab.models.eye.elastic import ElasticLaw
 from gazelab.models.eye.fixation import Fixation
-from gazelab.models.eye.settings import EyeSettings
+from gazelab.models.eye.plant import EyePlant
+from gazelab.models.eye.settings import MUSCLES, EyeSettings
 
 GOALS = np.radians([[5, 0], [-12, 9], [0, -20], [28, 25]])
 
@@ -24,7 +28,7 @@ def saccades(settings=None, threads=1, whole=True, goals=GOALS):
 
 
 def test_the_batch_is_the_scene_stepped_in_a_plain_loop():
-    batch, model = saccades(), build.eye_model(EyeSettings())
+    batch, model = saccades(), EyePlant().scene_spec().compile()
     data = mujoco.MjData(model)
     for t, command in enumerate(pulse_step.commands(batch.pulses, np.arange(401) / 1000)[1]):
         assert_allclose(data.qpos, batch.quat[1, t], atol=1e-10)
@@ -46,7 +50,7 @@ def test_neither_threads_nor_stopping_early_change_a_cost(noise):
 
 def test_halving_the_time_step_changes_little():
     coarse, fine = saccades(), saccades(SaccadeSettings(eye=EyeSettings(substeps=2)))
-    assert fine.model.opt.timestep == 0.0005
+    assert fine.plant.model.opt.timestep == 0.0005
     assert_allclose(coarse.speed.max(axis=1), fine.speed.max(axis=1), rtol=0.01)
     assert np.abs(coarse.end - fine.end).max() < 2
 
@@ -107,3 +111,57 @@ def test_a_step_too_long_and_a_diverged_simulation_are_errors(tmp_path, monkeypa
     eyes, pulses = Eyes(SaccadeSettings()), np.tile([1e15, 0.02, 0.05, 0.1], (1, 6, 1))
     with pytest.raises(SimulationError, match="diverged"):
         eyes.saccade(eyes.rest(), pulses, np.random.default_rng())
+    assert eyes.saccade(eyes.rest(), pulses * [1e-15, 1, 1, 1], np.random.default_rng()).end > 0
+
+
+@hypothesis_settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 1000), st.floats(0, 1.2), st.sampled_from([18.0, 6.0, 100.0]))
+def test_settling_finds_where_a_long_simulation_ends(seed, tightening, stiffness):
+    eyes = Eyes(SaccadeSettings(eye=EyeSettings(tendon_stiffness_n_m=stiffness)))
+    command = (tightening + np.random.default_rng(seed).normal(0, 0.4, 6)) * 18 / stiffness
+    data = mujoco.MjData(eyes.plant.model)
+    data.ctrl = command
+    mujoco.mj_step(eyes.plant.model, data, 300)
+    settled = eyes.settle(Fixation(data.qpos[None].copy(), command[None]))
+    mujoco.mj_step(eyes.plant.model, data, 12_000)
+    assert_allclose(settled.quat[0], data.qpos, atol=1e-4)
+
+
+class HalvedLaw(ElasticLaw):
+    """Another kind of muscle: two actuators of half the strength, one with a lag of 2 ms."""
+
+    def install(self, spec, settings, tension, length):
+        super().install(spec, settings, tension, length)
+        for muscle in MUSCLES:
+            first = spec.actuator(muscle)
+            first.gainprm, first.biasprm = first.gainprm / 2, first.biasprm / 2
+            second = spec.add_actuator(
+                spec.find_default("eye"), target=muscle, trntype=first.trntype
+            )
+            second.gainprm, second.biasprm = first.gainprm, first.biasprm
+            second.dyntype, second.dynprm[0] = mujoco.mjtDyn.mjDYN_FILTEREXACT, 0.002
+
+    def signed_tension(self, command, length):
+        offset = self._model.actuator_biasprm[:, 0].reshape(-1, 6).sum(axis=0)
+        return self.gain() * command + offset + self.stiffness() * length
+
+    def gain(self):
+        return super().gain().reshape(-1, 6).sum(axis=0)
+
+    def stiffness(self):
+        return super().stiffness().reshape(-1, 6).sum(axis=0)
+
+
+def test_another_muscle_law_needs_no_change_outside_the_plant():
+    plants = EyePlant(), EyePlant(law=HalvedLaw)
+    assert (plants[1].model.nu, plants[1].model.na) == (12, 6)
+    made = []
+    for plant in plants:
+        eyes = Eyes(SaccadeSettings(), len(GOALS), plant=plant)
+        start = eyes.settle(plant.fixation(-GOALS / 2))
+        made.append(eyes.saccade(start, load_policy().pulses(start, GOALS), None))
+    stock, lagging = made
+    assert_allclose(lagging.tension((..., 0, slice(None))), stock.tension()[:, 0], atol=1e-9)
+    assert (lagging.speed[:, 8] < 0.95 * stock.speed[:, 8]).all()
+    assert_allclose(lagging.settled.quat, stock.settled.quat, atol=1e-6)
+    assert_allclose(lagging.settled_tension, stock.settled_tension, atol=1e-6)

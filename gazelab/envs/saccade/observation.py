@@ -1,0 +1,33 @@
+"""What a policy sees. This needs NumPy alone."""
+
+from typing import Any
+
+import numpy as np
+
+from gazelab import rotations
+from gazelab.models.eye.fixation import Fixation
+
+OBSERVATION_PARTS = {
+    "orientation": slice(0, 3),  # azimuth and elevation / 0.35 rad, torsion / 0.1 rad
+    "command": slice(3, 9),  # spindle angles / 0.5 rad
+    "direction": slice(9, 11),  # the gaze error / size
+    "size": slice(11, 13),  # size / 0.4 rad, and log(size / 0.15 rad)
+}
+OBSERVATION_SIZE = 13
+LEAST_SIZE = 0.01
+"""A saccade's size is the gaze error plus this, in rad, so that it is never zero."""
+
+
+def observe(start: Fixation, goal: np.ndarray) -> np.ndarray:
+    """Observations for goals given as azimuth and elevation in rad. (N, 2) -> (N, 13)."""
+    gaze = start.gaze
+    error = goal - gaze
+    size = np.linalg.norm(error, axis=-1, keepdims=True) + LEAST_SIZE
+    torsion = rotations.torsion(start.quat)[..., None]
+    parts = [gaze / 0.35, torsion / 0.1, start.command / 0.5, error / size]
+    return np.concatenate([*parts, size / 0.4, np.log(size / 0.15)], axis=-1)
+
+
+def size_of(observation: Any) -> Any:
+    """The size of the saccade that is asked for, in rad. (N, 13) -> (N, 1). Takes tensors too."""
+    return 0.4 * observation[..., 11:12]
