@@ -68,7 +68,12 @@ def parse(text: str, origin: str | Path) -> dict[str, Any]:
 
 
 def load(cls: type[S], source: str | Path) -> S:
-    """Settings from a TOML file or a preset. Paths in a file are relative to that file."""
+    """Read and check settings.
+
+    Args:
+        cls: The settings class, such as `TrainSettings`. Its defaults fill in what is not given.
+        source: A TOML file, or a preset's name. Paths in a file are relative to that file.
+    """
     path = locate(source)
     content = read(path)
     command = content.pop("command", None)
@@ -77,7 +82,13 @@ def load(cls: type[S], source: str | Path) -> S:
 
 
 def updated(settings: S, changes: Mapping[str, Any], origin: str = "Settings") -> S:
-    """`settings` with nested `changes` applied, and checked."""
+    """A checked copy of some settings, with changes.
+
+    Args:
+        settings: The settings to start from.
+        changes: New values, nested as in a file, such as `{"weights": {"duration": 10}}`.
+        origin: What an error message calls the changes.
+    """
     return build(type(settings), _merged(to_dict(settings), changes), origin)
 
 

@@ -88,12 +88,13 @@ def input_files(settings: Any) -> list[Path]:
     for _, value in config.entries(settings):
         if isinstance(value, str) and re.fullmatch(r"\w[\w.]*:\w+", value):
             found += _module_files(value.partition(":")[0])
-    found = list(dict.fromkeys(path.resolve() for path in found if path.exists()))
+    distinct: dict[Path, None] = {}
     for path in found:  # The list grows as it is read.
         with contextlib.suppress(OSError, ValueError, SyntaxError):  # Its job will report this.
-            named = dict.fromkeys(p.resolve() for p in _files_named_in(path) if p.is_file())
-            found += [other for other in named if other not in found]
-    return found
+            if path.is_file() and path.resolve() not in distinct:
+                distinct[path.resolve()] = None
+                found.extend(_files_named_in(path))
+    return list(distinct)
 
 
 class Workers(contextlib.AbstractContextManager):
@@ -306,7 +307,7 @@ def _stamped_digest(path: Path, stamp: tuple[int, ...]) -> str:
 
 
 def _files_named_in(path: Path) -> Iterator[Path]:
-    """A module's imports other than installed libraries, and what an MJCF or TOML file names."""
+    """A module's imports other than installed libraries, a model's parts, or a table's sidecars."""
     if path.suffix == ".py":
         libraries = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]
         for node in ast.walk(ast.parse(path.read_bytes())):
@@ -320,6 +321,11 @@ def _files_named_in(path: Path) -> Iterator[Path]:
     elif path.suffix.lower() == ".toml":
         texts = [value for _, value in config.entries(config.read(path)) if isinstance(value, str)]
         yield from (path.parent / text for text in texts if os.path.lexists(path.parent / text))
+    elif ".tsv" in path.name.lower():  # BIDS describes a table in files beside it or above it.
+        *entities, kind = path.name.partition(".")[0].split("_")
+        for folder in list(path.absolute().parents)[:4]:
+            sidecars = sorted([*folder.glob(f"*{kind}.json"), *folder.glob("*channels.tsv")])
+            yield from (p for p in sidecars if set(p.name.split("_")[:-1]) <= set(entities))
 
 
 def _model_parts(model: Path) -> list[Path]:

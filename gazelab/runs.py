@@ -144,7 +144,10 @@ def start(
             if run._extra:
                 with contextlib.suppress(OSError):
                     run._extra[0].unlink()
-            if not _can_resume(out) and not (out / _JOURNAL).exists():
+            is_resumable = (
+                (run.path / CHECKPOINT).exists() if run._is_replacing else _can_resume(out)
+            )
+            if not is_resumable and not (out / _JOURNAL).exists():
                 shutil.rmtree(run.path, ignore_errors=True)
 
 

@@ -86,7 +86,11 @@ def test_jobs_save_themselves_and_no_process_outlives_the_command(number):
 class Inputs:
     controller: str = "own_controller:Mine"
     policy: Path = Path("training")
-    tables: tuple = ({"cost": Path("costs/cost.py")}, Path("head.toml"), Path("walk.csv"))
+    tables: tuple = (
+        {"cost": Path("costs/cost.py")},
+        Path("head.toml"),
+        Path("sub-1/sub-1_motion.tsv"),
+    )
     save: Path = Path("saved.npz")
 
 
@@ -100,7 +104,9 @@ FILES = {
     "robot/robot.xml": '<mujoco><compiler meshdir="m"/><include file="eye.xml"/></mujoco>',
     "robot/eye.xml": '<mujoco><mesh file="ball.stl"/></mujoco>',
     "robot/m/ball.stl": "",
-    "walk.csv": "",
+    "sub-1/sub-1_motion.tsv": "",
+    "sub-1/sub-1_channels.tsv": "",
+    "motion.json": "",
 }
 
 
@@ -113,7 +119,7 @@ def test_the_key_changes_with_each_input_and_with_nothing_else():
         Path(name).write_text(text + "\n")
         assert jobs.cache_key(Inputs()) != key, name
         Path(name).write_text(text)
-    for name in ("saved.npz", "training/notes.txt", "unused.py"):
+    for name in ("saved.npz", "training/notes.txt", "unused.py", "sub-2_motion.json"):
         Path(name).write_text("other")
     assert jobs.cache_key(Inputs()) == key
 

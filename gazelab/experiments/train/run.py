@@ -35,8 +35,13 @@ def run(
 ) -> dict[str, Any]:
     """Train, and return the run's summary.
 
-    With `resume`, an unfinished run in `out` goes on from its checkpoint, a finished one is left
-    as it is, and an empty folder starts afresh. `cores` changes the speed, never the result.
+    Args:
+        settings: The task, and how it is learned.
+        out: The run's folder.
+        overwrite: Replace an earlier training in `out`, once this one has finished.
+        resume: Go on from the checkpoint in `out`. A finished run is left as it is, and an empty
+            folder starts afresh.
+        cores: How many cores to use; by default all. It changes the speed, never the result.
     """
     settings = config.checked(settings)
     if resume and overwrite:
