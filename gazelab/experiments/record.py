@@ -48,7 +48,7 @@ def run(settings: RecordSettings, out: Path, *, overwrite: bool = False) -> dict
 
 
 def _film_eye(settings: RecordSettings, source: Path, is_training: bool, video: Path) -> None:
-    from gazelab.experiments.evaluate.film import film_run
+    from gazelab.experiments.evaluate.run import film_run
     from gazelab.experiments.evaluate.run import run as evaluate
 
     with tempfile.TemporaryDirectory() as scratch:

@@ -60,6 +60,12 @@ def test_record_refuses_a_damaged_summary(summary, tmp_path, capsys):
     assert "is damaged" in capsys.readouterr().err
 
 
+def test_a_cost_term_with_a_bad_name_gets_one_message(tmp_path, capsys):
+    (tmp_path / "c.toml").write_text('[costs.peak-tension]\nfunction = "a:b"\nweight = 1\n')
+    assert main(["evaluate", "--config", str(tmp_path / "c.toml"), "--out", str(tmp_path)]) == 2
+    assert "peak-tension" in capsys.readouterr().err
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
 def test_a_run_folder_may_have_a_name_that_is_not_utf_8(tmp_path, capsys):
     assert main(["evaluate", "--count", "1", "--out", str(tmp_path / "caf\udce9")]) == 0

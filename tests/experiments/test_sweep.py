@@ -131,8 +131,9 @@ def test_a_training_sweep(folder):
     (folder / "grid.toml").write_text('experiment = "train"\n[settings]\nepisodes = 250\n')
     assert main(["sweep", "grid.toml", "--out", "out"]) == 0
     (run,) = (folder / "out" / "runs").iterdir()
-    error = pd.read_csv(folder / "out" / "results.csv").mean_error_deg_mean[0]
-    assert error == pytest.approx(runs.read_summary(run)["mean_error_deg"])
+    row = pd.read_csv(folder / "out" / "results.csv").iloc[0]
+    assert row.training_s_mean == pytest.approx(runs.read_summary(run)["training_s"])
+    assert row.ran_away_runs == 1 and np.isnan(row.mean_error_deg_mean)  # One round is too few.
     assert (folder / "out" / "figures" / "mean_error_deg.svg").exists()
 
 
@@ -149,7 +150,7 @@ def test_the_plan_covers_the_grid_with_paths_beside_the_file(tmp_path):
     (tmp_path / "base.toml").write_text('sensors = "modern"\n')
     (tmp_path / "grid.toml").write_text(
         'experiment = "stabilize"\nbase = "base.toml"\nseeds = [3, 4]\n'
-        '[settings]\nload = "models.npz"\nfaults.start_s = 1\n'
+        '[settings]\nload = "models.npz"\nfaults.delay_error = 1\n'
         '[grid]\nfaults.backlash_deg = [0, 1]\nreflexes = [["vor"], ["vor", "okr"]]\n'
         "frequency = [1, -1]\n"
     )
@@ -159,8 +160,17 @@ def test_the_plan_covers_the_grid_with_paths_beside_the_file(tmp_path):
     assert {(s.faults.backlash_deg, len(s.reflexes), s.seed) for s in valid} == {
         (backlash, reflexes, seed) for backlash in (0, 1) for reflexes in (1, 2) for seed in (3, 4)
     }
-    shared = {(s.sensors, s.faults.start_s, s.load) for s in valid}
+    shared = {(s.sensors, s.faults.delay_error, s.load) for s in valid}
     assert shared == {("modern", 1, tmp_path / "models.npz")}
+
+
+def test_a_setting_takes_its_default_where_it_does_nothing(tmp_path):
+    grid = {"rig": ["walk", "torso"], "frequency": [2], "controller": ["none", "pd"]}
+    planned = plan(SweepSettings("stabilize", settings={"reflexes": ["vor"]}, grid=grid), tmp_path)
+    used = [one.job.settings for one in planned]
+    assert [(s.frequency, len(s.reflexes)) for s in used] == [(1, 3), (1, 1), (2, 3), (2, 1)]
+    for settings in used:
+        settings.check_effect()
 
 
 @pytest.mark.parametrize("preset", ["sweep-controllers", "sweep-weights"])
@@ -175,6 +185,8 @@ def test_presets_are_valid(preset, tmp_path):
         ({"grid": {"frequncy": [1]}}, "nearest valid one is 'frequency'"),
         ({"grid": {"frequency": 1}}, "must be a list"),
         ({"grid": {"seed": [1]}}, "seeds = "),
+        ({"grid": {"rig": ["walk"], "frequency": [1, 2]}}, "frequency would do nothing"),
+        ({"settings": {"walk": {"steps": 4}}}, "walk.steps would do nothing.*not the walk"),
         ({"seeds": 10**20}, "from 1 to 100,000"),
         ({"seeds": 10**9}, "from 1 to 100,000"),
     ],

@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -97,6 +97,7 @@ def plan(sweep: SweepSettings, out: Path) -> list[GridRun]:
     folder = sweep.folder or Path()
     start, axes = _start(sweep, folder), _axes(sweep)
     planned = []
+    idle: dict[str, StabilizeSettings] = {}  # For each setting, a point where it does nothing.
     for *values, seed in itertools.product(*axes.values(), sweep.seed_list):
         point = dict(zip(axes, values, strict=True))
         try:
@@ -105,17 +106,33 @@ def plan(sweep: SweepSettings, out: Path) -> list[GridRun]:
         except InputError as error:
             planned.append(GridRun(point, seed, None, str(error)))
             continue
+        if isinstance(settings, StabilizeSettings):
+            asked, settings = settings, settings.without_idle()
+            idle |= dict.fromkeys(config.differences(asked, settings), asked)
         words = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(str(label(v)) for v in values))[-60:]
         name = f"{words}-seed{seed}-{{key}}".lstrip("-.")
         planned.append(GridRun(point, seed, jobs.Job(_execute, settings, out / "runs", name)))
     if all(run.refusal for run in planned):
         raise InputError(str(planned[0].refusal))
+    _refuse_if_always_idle(idle, [one.job.settings for one in planned if one.job])
     return planned
 
 
-def saving_in(folder: Path, settings: Any) -> Any:
+def _refuse_if_always_idle(idle: Mapping[str, StabilizeSettings], used: Sequence[Any]) -> None:
+    """Refuse a setting that does nothing at some points, unless it acts at another."""
+    default = StabilizeSettings()
+    for name, asked in idle.items():
+        if not any(name in config.differences(default, settings) for settings in used):
+            reasons = (why for key, why in asked.idle(None) if f"{name}.".startswith(f"{key}."))
+            raise InputError(
+                f"{name} would do nothing at any point of the sweep, since "
+                f"{next(reasons, 'what it acts on is not used')}. Leave it out."
+            )
+
+
+def saving_in(folder: Path, settings: StabilizeSettings) -> StabilizeSettings:
     """The settings of a run that keeps its `save` file, if it has one, in `folder`."""
-    if isinstance(settings, StabilizeSettings) and settings.save:
+    if settings.save:
         return dataclasses.replace(settings, save=folder / settings.save.name)
     return settings
 

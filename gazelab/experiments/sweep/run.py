@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from gazelab import config, jobs, runs
 from gazelab.errors import InputError
+from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.experiments.sweep import results
 from gazelab.experiments.sweep.plan import GridRun, label, plan, saving_in
 from gazelab.experiments.sweep.settings import SweepSettings
@@ -55,7 +56,9 @@ def _extends_earlier_sweep(out: Path, planned: Sequence[GridRun]) -> bool:
         return False
 
     def identity(settings: Any) -> str:
-        return repr(config.to_dict(saving_in(out, settings)))
+        if isinstance(settings, StabilizeSettings):
+            settings = saving_in(out, settings.without_idle())
+        return repr(config.to_dict(settings))
 
     settings = [one.job.settings for one in planned if one.job]
     included = set(map(identity, settings))
