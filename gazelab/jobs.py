@@ -177,10 +177,8 @@ class Workers(contextlib.AbstractContextManager):
             self._executor = None
             groups.append(waiting)
         if len(lost) == 1:
-            yield (
-                lost[0],
-                InputError("Its process crashed or was killed, perhaps for want of memory."),
-            )
+            crash = InputError("Its process crashed or was killed, perhaps for want of memory.")
+            yield lost[0], crash
         elif lost:
             groups += [deque(lost[::2]), deque(lost[1::2])]
 

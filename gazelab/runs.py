@@ -63,9 +63,11 @@ class Run:
 
     def extra_output(self, target: Path) -> Path:
         """Where to write a file that the user has named, which `finish` then moves to `target`."""
-        target, out = Path(os.path.realpath(target)), self.out.resolve()
+        target = Path(os.path.realpath(target))
         taken = [_PRIVATE, "figures", *self._record, *_outputs(self.command, self.config_text)]
-        if out.is_relative_to(target) or any(target.is_relative_to(out / name) for name in taken):
+        # Some file systems ignore letter case.
+        file, out = (Path(str(path).lower()) for path in (target, self.out.resolve()))
+        if out.is_relative_to(file) or any(file.is_relative_to(out / n.lower()) for n in taken):
             raise InputError(f"The run in {self.out} needs the name {target}. Choose another.")
         self._extra = files.partial_name(target), target
         with files.writing(target):
@@ -121,7 +123,7 @@ def start(
     resume: bool = False,
     reads: Iterable[Path] = (),
 ) -> Iterator[Run]:
-    """Open `out` for a run of `command`. Nothing in it changes until the run is finished.
+    """Open `out` for a run of `command`. An earlier run stays whole until this one finishes.
 
     Args:
         out: The run's folder.

@@ -12,6 +12,7 @@ from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
 from gazelab.experiments.evaluate import traces
+from gazelab.reporting.settings import FilmSettings
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -42,3 +43,13 @@ def test_a_version_1_checkpoint_and_config_resume(tmp_path):
     assert main(["train", "--resume", "--out", str(run)]) == 0
     assert pd.read_csv(run / "progress.csv")["episodes"].tolist() == [8, 16, 24, 32]
     assert load_policy(run).episodes == 32
+
+
+def test_a_version_1_record_tells_an_output_from_a_users_file(tmp_path):
+    (tmp_path / ".gazelab").mkdir()
+    shutil.copy(FIXTURES / "outputs_v1.json", tmp_path / ".gazelab" / "outputs.json")
+    for name in ("video.gif", "mine.gif"):
+        (tmp_path / name).write_bytes(b"GIF89a")
+    with runs.start(tmp_path, "record", FilmSettings(), overwrite=True) as run:
+        run.finish({})
+    assert [path.name for path in tmp_path.glob("*.gif")] == ["mine.gif"]
