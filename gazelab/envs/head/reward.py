@@ -3,8 +3,11 @@
 import dataclasses
 import math
 
+import numpy as np
+
 from gazelab.analysis.slip import image_velocity
 from gazelab.config import NonNegative
+from gazelab.stabilization.head import Head
 from gazelab.stimuli.signals import Array
 
 
@@ -18,19 +21,32 @@ class RewardWeights:
     Attributes:
         slip: On the retinal slip over the step, in rad/s.
         eccentricity: On the target's angle from the line of sight, in rad.
-        effort: On the sum of the squared joint velocities that were commanded, in rad²/s².
+        effort: On the sum over the joints of two squares: the command over the top speed, and the
+            angle over the further end of the range.
     """
 
     slip: NonNegative = 1.0
     eccentricity: NonNegative = 10.0
-    effort: NonNegative = 0.02
+    effort: NonNegative = 1.0
 
 
-def step_costs(before: Array, after: Array, command: Array, period: float) -> dict[str, float]:
-    """The unweighted costs of a step in which the target went from one (u, v) to another."""
-    u, v = after.tolist()
-    return {
-        "slip": math.hypot(*image_velocity(before, after, period).tolist()),
-        "eccentricity": math.acos(math.cos(u) * math.cos(v)),
-        "effort": float(command.dot(command)),
-    }
+class Costs:
+    """The unweighted costs of a head's steps."""
+
+    def __init__(self, head: Head) -> None:
+        self._period = head.period
+        speeds = [joint.max_speed_deg_s for joint in head.joints]
+        reaches = [max(map(abs, joint.range_deg)) for joint in head.joints]
+        self._per_speed, self._per_reach = 1 / np.radians([speeds, reaches])
+
+    def __call__(
+        self, before: Array, after: Array, command: Array, angles: Array
+    ) -> dict[str, float]:
+        """For a step in which the target went from one (u, v) to another. All are in rad."""
+        u, v = after.tolist()
+        speeds, offsets = command * self._per_speed, angles * self._per_reach
+        return {
+            "slip": math.hypot(*image_velocity(before, after, self._period).tolist()),
+            "eccentricity": math.acos(math.cos(u) * math.cos(v)),
+            "effort": float(speeds.dot(speeds) + offsets.dot(offsets)),
+        }

@@ -14,7 +14,7 @@ from dm_env import specs
 
 from gazelab import config
 from gazelab.envs.gym import GymAdapter
-from gazelab.envs.head.reward import RewardWeights, step_costs
+from gazelab.envs.head.reward import Costs, RewardWeights
 from gazelab.envs.head.settings import Rig, TrialSettings
 from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
@@ -65,7 +65,7 @@ class Stabilize(control.Task):
 
     def __init__(self, trial: Trial, weights: RewardWeights, seed: int | None) -> None:
         self.random = np.random.RandomState(seed)
-        self._weights = dataclasses.asdict(weights)
+        self._weights, self._costs_of = dataclasses.asdict(weights), Costs(trial.head)
         self._usual = self._next = trial.settings, trial.stimulus
         self._direction = np.zeros(2)
         self._costs = dict.fromkeys(self._weights, 0.0)
@@ -103,7 +103,9 @@ class Stabilize(control.Task):
     def after_step(self, physics: HeadPhysics) -> None:
         trial = physics.trial
         before, self._direction = self._direction, trial.target_direction()
-        self._costs = step_costs(before, self._direction, trial.command, trial.head.period)
+        self._costs = self._costs_of(
+            before, self._direction, trial.command, trial.mount.drive.angles()
+        )
 
     def get_observation(self, physics: HeadPhysics) -> OrderedDict[str, Array]:
         """The delayed readings. One that has not yet arrived reads as at rest."""

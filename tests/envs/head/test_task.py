@@ -56,13 +56,19 @@ def returns(environment, action, steps=200):
     return sum(environment.step(np.array(action, float))[1] for _ in range(steps))
 
 
-def test_looking_away_pays_less_than_holding_still_or_fidgeting_on_target():
+def test_resting_on_the_limits_pays_less_than_holding_still_or_fidgeting_on_target():
     with gymnasium.make("gazelab/Platform-v0", retina="geometric") as environment:
         still = returns(environment, [0] * 6)
         environment.reset(seed=0)
         noise = np.random.default_rng(0).normal(0, 1, (200, 6))
         fidgeting = sum(environment.step(action)[1] for action in noise)
-        for away in ([0, 0, 1, 0, -1, -1], [5] * 6, [-5] * 6, [0, 0, 0, 1, 0, 0]):
+        for away in (
+            [0, 0, 1, 0, -1, -1],
+            [5] * 6,
+            [-5] * 6,
+            [0, 0, 0, 1, 0, 0],
+            [-1, 1, 1, 1, 1, 1],
+        ):
             assert returns(environment, away) < fidgeting < still
 
 
@@ -79,7 +85,7 @@ def test_the_reward_is_minus_the_weighted_costs_that_info_names():
     assert info["eccentricity_cost"] == pytest.approx(
         np.arccos(-offset @ back / np.linalg.norm(offset))
     )
-    assert info["effort_cost"] == pytest.approx(0.06)
+    assert info["effort_cost"] == pytest.approx(6 * (0.1 / np.radians(300)) ** 2, rel=0.01)
     assert reward == pytest.approx(-sum(w * info[f"{name}_cost"] for name, w in weights.items()))
 
 
