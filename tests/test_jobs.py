@@ -11,6 +11,8 @@ import pytest
 
 from gazelab import jobs
 from gazelab.errors import InputError
+from gazelab.jobs import key as keys
+from gazelab.jobs import worker
 
 WORK = """
 import dataclasses, os, pathlib, time
@@ -125,14 +127,14 @@ def test_the_key_changes_with_each_input_and_with_nothing_else():
 
 
 def test_the_key_changes_with_any_file_of_gazelab(monkeypatch):
-    monkeypatch.setattr(jobs, "_PACKAGE", Path("package"))
-    monkeypatch.setattr(jobs, "_gazelab_digest", jobs._gazelab_digest.__wrapped__)
-    keys = {jobs.cache_key(Inputs())}
+    monkeypatch.setattr(keys, "_PACKAGE", Path("package"))
+    monkeypatch.setattr(keys, "gazelab_digest", keys.gazelab_digest.__wrapped__)
+    seen = {jobs.cache_key(Inputs())}
     for name in ("rotations.py", "models/eye.xml", "agents/policy.npz", "__pycache__/a.pyc"):
         Path("package", name).parent.mkdir(exist_ok=True, parents=True)
         Path("package", name).touch()
-        keys.add(jobs.cache_key(Inputs()))
-    assert len(keys) == 4
+        seen.add(jobs.cache_key(Inputs()))
+    assert len(seen) == 4
 
 
 def test_a_worker_that_outlives_an_edit_runs_the_new_code():
@@ -142,10 +144,10 @@ def test_a_worker_that_outlives_an_edit_runs_the_new_code():
     for answer in ("old", "newer"):
         Path("own_controller.py").write_text(f"answer = {answer!r}")
         job = jobs.Job(work, Inputs(), Path(), "{key}")
-        jobs._do(job, job.result, jobs._gazelab_digest())
+        worker.do_job(job.work, job.settings, job.result, keys.gazelab_digest())
         assert job.result.read_text() == answer
     del sys.modules["own_controller"]
     with pytest.raises(InputError, match="another gazelab"):
-        jobs._do(job, job.result, "another digest")
+        worker.do_job(job.work, job.settings, job.result, "another digest")
     with pytest.raises(InputError, match="storage that all workers share"):
-        jobs._do(job, Path("unshared/result"), jobs._gazelab_digest())
+        worker.do_job(job.work, job.settings, Path("unshared/result"), keys.gazelab_digest())

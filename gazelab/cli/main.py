@@ -6,6 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 
+from gazelab import caches, gl
 from gazelab.cli import until_exit
 from gazelab.errors import InputError
 
@@ -42,9 +43,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if name in ("-h", "--help"):
         print(USAGE)
         return 0
+    caches.avoid_unwritable_home()
     try:
         if name not in COMMANDS:
             raise InputError(f"unknown command {name!r}. Commands: {', '.join(COMMANDS)}.")
+        gl.check_variable()
         with contextlib.ExitStack() as stack:
             until_exit.set(stack)
             importlib.import_module(f"gazelab.cli.{name}").main(flags)

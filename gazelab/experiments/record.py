@@ -39,7 +39,7 @@ def run(settings: RecordSettings, out: Path, *, overwrite: bool = False) -> dict
     with runs.start(out, "record", settings, overwrite=overwrite) as folder:
         video = folder.path / f"video.{settings.film.format}"
         if command == "stabilize":
-            from gazelab.experiments.stabilize.film import film_run
+            from gazelab.experiments.stabilize.run import film_run
 
             film_run(settings.source, video, settings.film)
         else:

@@ -70,3 +70,10 @@ def test_a_cost_term_with_a_bad_name_gets_one_message(tmp_path, capsys):
 def test_a_run_folder_may_have_a_name_that_is_not_utf_8(tmp_path, capsys):
     assert main(["evaluate", "--count", "1", "--out", str(tmp_path / "caf\udce9")]) == 0
     assert "report.html" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", ["stabilize", "doctor", "train"])
+def test_an_unknown_gl_backend_gets_one_message(command, monkeypatch, capsys):
+    monkeypatch.setenv("MUJOCO_GL", "bogus")
+    assert main([command]) == 2
+    assert "MUJOCO_GL=bogus is no GL backend" in capsys.readouterr().err

@@ -10,7 +10,7 @@ import pytest
 from gazelab import config
 from gazelab.cli.main import main
 from gazelab.errors import InputError
-from gazelab.experiments.stabilize.film import film_run
+from gazelab.experiments.stabilize.run import film_run
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.reporting.settings import FilmSettings
 

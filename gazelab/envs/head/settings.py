@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from annotated_types import Interval
 
 from gazelab.config import Fraction, NonNegative, Seed
-from gazelab.envs.idle import EffectChecked
 from gazelab.errors import InputError
+from gazelab.idle import EffectChecked
 from gazelab.recordings.settings import MotionSettings
 from gazelab.stabilization.head import SensorProfile
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from gazelab import config, gl, runs
+from gazelab import gl
 from gazelab.analysis.slip import image_velocity
 from gazelab.envs.head import from_settings
 from gazelab.envs.head.retina import camera_direction
@@ -32,13 +32,6 @@ from gazelab.reporting.video import write_video
 from gazelab.stimuli.stimulus import Stimulus
 
 Row = dict[str, float]
-
-
-def film_run(run_folder: Path, path: Path, film: FilmSettings) -> None:
-    """Write a film (.mp4 or .gif) of a finished `gazelab stabilize` run."""
-    runs.read_summary(run_folder)
-    settings = config.load(StabilizeSettings, run_folder / "config.toml")
-    film_trace(settings, run_folder / "trace.csv", path, film)
 
 
 def film_trace(settings: StabilizeSettings, trace: Path, path: Path, film: FilmSettings) -> None:

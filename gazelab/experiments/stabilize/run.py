@@ -12,6 +12,7 @@ from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
 from gazelab.experiments.stabilize import measure, report
 from gazelab.experiments.stabilize.settings import StabilizeSettings
+from gazelab.reporting.settings import FilmSettings
 from gazelab.stabilization import model_file
 from gazelab.stabilization.controller import Controller
 
@@ -49,6 +50,15 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
             verdict = report.write(folder, settings, ours, unstabilized, notes, video)
             figures = measure.compared(settings, ours, unstabilized)
             return folder.finish({"verdict": verdict, **figures})
+
+
+def film_run(run_folder: Path, path: Path, film: FilmSettings) -> None:
+    """Write a film (.mp4 or .gif) of a finished run, from its trace."""
+    from gazelab.experiments.stabilize.film import film_trace  # It loads the video libraries.
+
+    runs.read_summary(run_folder)
+    settings = config.load(StabilizeSettings, run_folder / "config.toml")
+    film_trace(settings, run_folder / "trace.csv", path, film)
 
 
 def _check_saving(settings: StabilizeSettings, overwrite: bool) -> None:

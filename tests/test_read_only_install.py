@@ -1,0 +1,74 @@
+"""A read-only install with no writable home, as on clusters and in containers."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import gazelab
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caches move only on Linux")
+PROGRAM = """
+import sys, gazelab
+from gazelab.cli.main import main
+assert gazelab.__file__.startswith(sys.argv[1])
+sys.exit(main(sys.argv[2:]))
+"""
+COMMANDS = {
+    "stabilize": "--duration 1 --video --film.width 320 --film.height 180 --film.fps 5",
+    "evaluate": "--count 20",
+    "train": "--episodes 2000",
+}
+
+
+@pytest.fixture
+def run_confined(tmp_path):
+    """A function that runs Python where the package, home and working folder are read-only."""
+    install, home, temporary = (tmp_path / name for name in ("install", "home", "temporary"))
+    source = Path(gazelab.__file__).parent
+    shutil.copytree(source, install / "gazelab", ignore=shutil.ignore_patterns("__pycache__"))
+    home.mkdir()
+    temporary.mkdir()
+    locked = [home, install, *install.rglob("*")]
+    for path in locked:
+        path.chmod(0o555)
+    # Root obeys permissions too, once it has given up the right to override them.
+    as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    as_user *= os.geteuid() == 0
+    settings = ("XDG_", "MPL", "MESA_", "NUMBA_")
+    environment = {name: x for name, x in os.environ.items() if not name.startswith(settings)}
+    environment |= {"HOME": home, "TMPDIR": temporary, "PYTHONPATH": install}
+    environment["XDG_CACHE_HOME"] = home / ".cache"  # Older versions of Mesa ignore HOME.
+
+    def run(program, *arguments):
+        command = [*as_user, sys.executable, "-c", program, *arguments]
+        return subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True)
+
+    assert "PermissionError" in run("open('file', 'w')").stderr
+    yield run
+    for path in locked:
+        path.chmod(0o755)
+
+
+def test_the_commands_run_in_silence_and_keep_their_compiled_code(run_confined, tmp_path):
+    for name, flags in COMMANDS.items():
+        out = tmp_path / name
+        result = run_confined(PROGRAM, tmp_path / "install", name, *flags.split(), "--out", out)
+        assert (result.returncode, result.stderr) == (0, "")
+        assert json.loads((out / "summary.json").read_text())
+    assert (tmp_path / "stabilize" / "video.mp4").stat().st_size > 1000
+    assert list((tmp_path / "temporary").rglob("*.nbc"))
+
+
+def test_kernels_run_with_no_place_for_a_cache(run_confined, tmp_path):
+    (tmp_path / "install").chmod(0o755)
+    (tmp_path / "install" / "double.py").write_text(
+        "from gazelab.kernels import kernel\n@kernel\ndef double(x):\n    return 2 * x\n"
+    )
+    (tmp_path / "install").chmod(0o555)
+    result = run_confined("from double import double; print(double(21))")
+    assert (result.stdout, result.stderr) == ("42\n", "")
