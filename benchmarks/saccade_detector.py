@@ -4,7 +4,8 @@ Run: python benchmarks/saccade_detector.py FILE...
 
 Each file is a recording of Andersson et al. (2017) as CSV, with the columns time_ms, x_px, y_px and
 label (2 is a saccade). Only this script reads the labels. The peer is pymovements' Engbert-Kliegl
-detector with its defaults, on the same velocity, keeping what is over 1°.
+detector with its defaults, on the same velocity, keeping what is over 1°. A second table adds
+random dropouts to the files, and compares what is found with the saccades of the whole files.
 """
 
 import sys
@@ -57,9 +58,35 @@ def report(path: Path) -> None:
     print(f"{path.stem:12}{len(coded):6}{scores(ours, coded)}  |{scores(peer, coded)}")
 
 
-print(
-    f"{'file':12}{'coded':>6}"
-    + "  |".join([f"{'found':>7}{'F1':>7}{'duration':>10}{'peak':>7}"] * 2)
-)
-for name in sys.argv[1:]:
-    report(Path(name))
+def stress(paths: list[Path], count: int, shortest: float, longest: float) -> None:
+    """Add `count` dropouts, of a length in seconds between the two given, to 25 copies of each."""
+    random = np.random.default_rng(0)
+    total, false, errors = 0, 0, []
+    for path in paths:
+        (recording,) = read_gaze(path, SCREEN)
+        whole = detect_saccades(recording.time, recording.gaze).saccades
+        for _ in range(25):
+            gaze = recording.gaze.copy()
+            for start in random.integers(len(gaze), size=count):
+                gaze[start : start + round(RATE * random.uniform(shortest, longest))] = np.nan
+            total += len(whole)
+            for found in detect_saccades(recording.time, gaze).saccades:
+                true = min(whole, key=lambda saccade: abs(saccade.onset - found.onset))
+                if abs(true.onset - found.onset) > 0.015:
+                    false += 1
+                else:
+                    errors.append(abs(found.peak_speed / true.peak_speed - 1))
+    print(
+        f"{count:4} dropouts of {1000 * shortest:g} to {1000 * longest:g} ms: "
+        f"{len(errors) / total:.1%} of {total} kept, {false} false; peak speed is off by "
+        f"{np.mean(errors):.1%} on average and {max(errors):.0%} at worst"
+    )
+
+
+files = [Path(name) for name in sys.argv[1:]]
+columns = f"{'found':>7}{'F1':>7}{'duration':>10}{'peak':>7}"
+print(f"{'file':12}{'coded':>6}{columns}  |{columns}")
+for file in files:
+    report(file)
+for dropouts in ((20, 0.002, 0.01), (10, 0.01, 0.05), (3, 0.05, 0.4), (150, 0.002, 0.03)):
+    stress(files, *dropouts)

@@ -6,23 +6,33 @@
    standard deviations of velocity, whose half-axes are at least 30 deg/s.
 4. Candidates less than 40 ms apart are one movement. The run that goes furthest is the saccade, and
    the rest is post-saccadic oscillation. A movement that touches lost data is dropped, and so is
-   one within 50 ms of a blink (a loss of 50 ms or more), since that is the eyelid's.
+   one within 50 ms of a blink (a loss of 50 ms or more), since that is the eyelid's. A pause of
+   over 0.5 s with no samples at all parts two trials, and is not a blink.
 5. The saccade begins and ends where the velocity along its direction crosses 20 deg/s, or three
    standard deviations if that is more.
 6. It is kept if it is at least 1 deg long and an eye could have made it.
 """
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 from pymovements.events import microsaccades
 from pymovements.events.detection.microsaccades import compute_threshold
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import maximum_filter1d
 from scipy.signal import savgol_filter
 
 from gazelab import rotations
 
 MIN_AMPLITUDE = np.radians(1.0)
+DROP_REASONS = {
+    "lost_data": "touched lost data or an end of a trial",
+    "blink": "came within 50 ms of a blink",
+    "no_ends": "had no clear start or end",
+    "small": "stayed under 1°",
+    "impossible": "went too fast or lasted too long for an eye",
+}
+"""Why a candidate is not kept: a key for `Detection.dropped`, and the words for a report."""
 
 _MAX_DROPOUT = 0.010  # s
 _FILTER_SPAN = 0.012  # s
@@ -31,6 +41,7 @@ _EDGE_SDS, _MIN_EDGE_SPEED = 3.0, np.radians(20)
 _OSCILLATION_GAP = 0.040  # s
 _MIN_BLINK = _BLINK_MARGIN = 0.050  # s
 _MAX_PEAK_SPEED, _MAX_DURATION = np.radians(1200), 0.3
+_MIN_PAUSE = 0.5  # s
 _LONGEST_GAP_KEPT = 0.2  # s of grid, however long the pause between two trials.
 
 
@@ -67,11 +78,13 @@ class Detection:
         saccades: In order of time.
         rate: Sampling rate in Hz.
         noise: (2,) median-based standard deviation of horizontal and vertical velocity, rad/s.
+        dropped: How many candidates were not kept, for each key of `DROP_REASONS` that applies.
     """
 
     saccades: list[DetectedSaccade]
     rate: float
     noise: np.ndarray
+    dropped: Counter[str] = field(default_factory=Counter)
 
 
 def filter_length(rate: float) -> int:
@@ -79,27 +92,44 @@ def filter_length(rate: float) -> int:
     return 2 * max(1, round(_FILTER_SPAN * rate / 2 + 0.01)) + 1
 
 
-def _even_grid(time: np.ndarray, gaze: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Evenly spaced time (M,) and gaze (M, 2), NaN where lost or paused, and the rate."""
-    seen = np.isfinite(gaze).all(axis=1)
-    time, gaze = time[seen], gaze[seen]
-    # A spike is one sample that is reached and left again faster than any eye moves.
-    moves = np.diff(gaze, axis=0)
-    too_fast = np.hypot(*moves.T) > np.maximum(_MAX_PEAK_SPEED * np.diff(time), MIN_AMPLITUDE)
-    spikes = 1 + np.flatnonzero(too_fast[:-1] & too_fast[1:])
-    time, gaze = np.delete(time, spikes), np.delete(gaze, spikes, axis=0)
+def _rate(time: np.ndarray) -> float:
+    """Samples a second, leaving out the gaps."""
     steps = np.diff(time)
-    usual = np.percentile(steps, 50, method="lower")
-    rate = float(1 / steps[np.abs(steps / usual - 1) < 0.51].mean())
-    strides = np.minimum(steps * rate, round(_LONGEST_GAP_KEPT * rate))
+    usual = np.abs(steps / np.percentile(steps, 50, method="lower") - 1) < 0.51
+    if usual.mean() < 0.7:  # No step is usual, as when two cameras take turns.
+        usual = steps <= 2.5 * np.percentile(steps, 80, method="lower")
+    return float(1 / steps[usual].mean())
+
+
+def _even_grid(time: np.ndarray, gaze: np.ndarray, rate: float) -> tuple[np.ndarray, ...]:
+    """Evenly spaced time (M,) and gaze (M, 2), NaN in the gaps, and which (M,) are in blinks."""
+    kept = np.flatnonzero(np.isfinite(gaze).all(axis=1))
+    # A spike is one sample that is reached and left again faster than any eye moves.
+    moves = np.hypot(*np.diff(gaze[kept], axis=0).T)
+    too_fast = moves > np.maximum(_MAX_PEAK_SPEED * np.diff(time[kept]), MIN_AMPLITUDE)
+    kept = np.delete(kept, 1 + np.flatnonzero(too_fast[:-1] & too_fast[1:]))
+    strides = np.minimum(np.diff(time[kept]) * rate, round(_LONGEST_GAP_KEPT * rate))
     if np.mean(np.abs(strides - np.round(strides)) < 0.3) > 0.95:
         strides = np.maximum(np.round(strides), 1)  # An even camera whose stamps jitter.
     position = np.append(0, np.cumsum(strides))
     grid = np.arange(int(position[-1]) + 1)
-    even = np.column_stack([np.interp(grid, position, axis) for axis in gaze.T])
+    even = np.column_stack([np.interp(grid, position, axis[kept]) for axis in gaze.T])
+    blink = np.zeros(len(grid), bool)
     for gap in np.flatnonzero(strides > 1.5 + max(1, _MAX_DROPOUT * rate)):
-        even[int(position[gap]) + 1 : int(np.ceil(position[gap + 1]))] = np.nan
-    return np.interp(grid, position, time), even, rate
+        start, stop = int(position[gap]) + 1, int(np.ceil(position[gap + 1]))
+        even[start:stop] = np.nan
+        # A pause parts the gap into the loss that ends one trial and the loss that begins the next.
+        stamps = time[kept[gap] : kept[gap + 1] + 1]
+        pauses = np.flatnonzero(np.diff(stamps) > _MIN_PAUSE)
+        if len(pauses):
+            blink[start] = stamps[pauses[0]] - stamps[0] >= _MIN_BLINK
+            blink[stop - 1] = stamps[-1] - stamps[pauses[-1] + 1] >= _MIN_BLINK
+        else:
+            blink[start:stop] = stop - start >= round(_MIN_BLINK * rate)
+    # A recording may also begin or end in a blink.
+    blink[0] |= time[kept[0]] - time[0] >= _MIN_BLINK
+    blink[-1] |= time[-1] - time[kept[-1]] >= _MIN_BLINK
+    return np.interp(grid, position, time[kept]), even, blink
 
 
 def _velocity(gaze: np.ndarray, rate: float) -> np.ndarray:
@@ -120,19 +150,22 @@ def _movements(velocity: np.ndarray, noise: np.ndarray, rate: float) -> list[np.
     return np.split(bounds, np.flatnonzero(pauses > _OSCILLATION_GAP * rate) + 1)
 
 
-def _crossing(along: np.ndarray, threshold: float) -> float | None:
-    """How many samples after the first, the peak, `along` falls to the threshold."""
-    below = np.flatnonzero(along <= threshold)
-    if not len(below) or below[0] == 0:
-        return None
+def _crossing(along: np.ndarray, threshold: float) -> float:
+    """How many samples after the first, the peak, `along` falls to the threshold.
+
+    It is NaN if the samples are lost or end before that.
+    """
+    below = np.flatnonzero(~(along > threshold))
+    if not len(below):
+        return np.nan
     i = below[0]
     return float(i - (threshold - along[i]) / (along[i - 1] - along[i]))
 
 
 def _measure(
     time: np.ndarray, gaze: np.ndarray, velocity: np.ndarray, run: slice, edge: float, rate: float
-) -> DetectedSaccade | None:
-    """The saccade around a candidate run, if it is one."""
+) -> DetectedSaccade | str:
+    """The saccade around a candidate run, or else the key of the reason why it is none."""
     heading = velocity[run].sum(axis=0)
     reach = int(_MAX_DURATION * rate)
     near = slice(max(run.start - reach, 0), run.stop + reach)
@@ -140,9 +173,12 @@ def _measure(
     along = velocity @ heading / max(np.linalg.norm(heading), 1e-12)
     run = slice(run.start - near.start, run.stop - near.start)
     peak = run.start + int(np.argmax(along[run]))
+    if along[peak] <= edge:
+        return "no_ends"
     before, after = _crossing(along[peak::-1], edge), _crossing(along[peak:], edge)
-    if before is None or after is None:
-        return None
+    if np.isnan(before + after):
+        is_whole = len(along) > 2 * reach and np.isfinite(along).all()
+        return "no_ends" if is_whole else "lost_data"
     first, last = peak - before, peak + after
     inside = slice(int(first), int(np.ceil(last)) + 1)
     samples = np.arange(inside.start, inside.stop)
@@ -152,9 +188,10 @@ def _measure(
     # No eye covers most of a saccade in 4 ms: that is a spike, or two trials joined.
     is_jump = rate > 240 and np.hypot(*np.diff(gaze[inside], axis=0).T).max() > 0.75 * amplitude
     possible = peak_speed < _MAX_PEAK_SPEED and duration < _MAX_DURATION and not is_jump
-    if not (possible and amplitude >= MIN_AMPLITUDE):
-        return None
+    if amplitude < MIN_AMPLITUDE or not possible:
+        return "small" if amplitude < MIN_AMPLITUDE else "impossible"
     shown = np.arange(max(int(first - 0.02 * rate), 0), min(int(last + 0.04 * rate), len(time)))
+    shown = shown[np.isfinite(velocity[shown, 0])]
     onset = float(np.interp(first, samples, time[inside]))
     profile = (shown - first) / rate, np.hypot(*velocity[shown].T)
     return DetectedSaccade(onset, duration, amplitude, peak_speed, start, end, *profile)
@@ -168,25 +205,31 @@ def detect_saccades(
     Args:
         time: (N,) s, increasing. It may be uneven and have gaps.
         gaze: (N, 2) azimuth and elevation in rad, NaN where lost.
-        noise: Another detection's, to apply its thresholds; by default this recording's own.
+        noise: (2,) rad/s from another detection, to apply its thresholds. By default the
+            thresholds come from this recording's own noise.
     """
+    rate = _rate(time)
     if np.isfinite(gaze).all(axis=1).sum() < 2:
-        return Detection([], float(1 / np.median(np.diff(time))), np.zeros(2))
-    time, gaze, rate = _even_grid(time, gaze)
+        return Detection([], rate, np.zeros(2))
+    time, gaze, blink = _even_grid(time, gaze, rate)
     velocity = _velocity(gaze, rate)
     lost = np.isnan(velocity[:, 0])
     if lost.all():
         return Detection([], rate, np.zeros(2))
     noise = compute_threshold(velocity, "engbert2015") if noise is None else noise
     edge = max(_EDGE_SDS * float(np.mean(noise)), _MIN_EDGE_SPEED)
-    blinks = minimum_filter1d(np.isnan(gaze[:, 0]), round(_MIN_BLINK * rate))
-    spoilt = lost | maximum_filter1d(blinks, round((_MIN_BLINK + 2 * _BLINK_MARGIN) * rate))
-    saccades = []
+    near_blink = maximum_filter1d(blink, 2 * round(_BLINK_MARGIN * rate) + 1)
+    detection = Detection([], rate, noise)
     for runs in _movements(velocity, noise, rate):
-        if spoilt[max(runs[0, 0] - 1, 0) : runs[-1, 1] + 2].any():
+        touched = slice(max(runs[0, 0] - 1, 0), runs[-1, 1] + 2)
+        if near_blink[touched].any() or lost[touched].any():
+            detection.dropped["blink" if near_blink[touched].any() else "lost_data"] += 1
             continue
         slices = (slice(first, last + 1) for first, last in runs)
         furthest = max(slices, key=lambda run: np.hypot(*velocity[run].sum(axis=0)))
-        if saccade := _measure(time, gaze, velocity, furthest, edge, rate):
-            saccades.append(saccade)
-    return Detection(saccades, rate, noise)
+        found = _measure(time, gaze, velocity, furthest, edge, rate)
+        if isinstance(found, str):
+            detection.dropped[found] += 1
+        else:
+            detection.saccades.append(found)
+    return detection

@@ -24,7 +24,7 @@ class CompareFlags(flags.RunFlags):
     recordings: Annotated[
         tuple[Path, ...], tyro.conf.Positional, tyro.conf.arg(metavar="FILE...")
     ] = ()
-    """EyeLink ASC files, or delimited text in pixels or degrees."""
+    """EyeLink ASC files, or tables from other trackers. Any may be packed with gzip."""
 
 
 def main(argv: Sequence[str]) -> None:

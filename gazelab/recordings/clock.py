@@ -1,27 +1,38 @@
-"""A recording's sample times, from a time column, a counter or a stated rate."""
+"""Which of a table's columns tells the time, and in which unit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from gazelab.errors import InputError
-from gazelab.recordings.columns import Column, matching
-from gazelab.recordings.table import Table
+from gazelab.recordings.cells import NUMBER
+from gazelab.recordings.columns import Column, matching, titles
+from gazelab.recordings.formats import TableFormat, details, stated_number
+from gazelab.recordings.settings import GazeFormat, MotionSettings
+from gazelab.recordings.stamps import row_counter, spread_repeats, usual_step
+from gazelab.recordings.table import Rows, Table
 
-_SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+
 _TIME = (
-    "t|ts|epoch|stamp|(field)?headerstamp|sampletimefine|(seconds)?elapsed|(world|gaze)timestamp"
-    "|(recording|device|system|tracker|eyetracker|sensor|unix|elapsed|relative|date|sample)?"
-    "time(stamp)?s?(sincestart|elapsed)?"
+    "t|ts|epoch?|stamp|.*headerstamp|(seconds)?elapsed|zeit|temps|tiempo"
+    "|(recording|device|system|tracker|eyetracker|sensor|unix|elapsed|relative|date|sample|gaze"
+    "|logging|log|imu|gyro)?time(stamp)?s?(sincestart|elapsed)?"
 )
-_COUNTER = "(packet|sample|frame)?(counter|count|index)|samples?|frames?|(sample|frame)(number|no)"
+_COUNTER = (
+    "(packet|sample|frame)?(counter|count|index)|samples?|frames?|(sample|frame|packet)(number|no)"
+)
 _STATED_RATE = re.compile(
-    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|(?:(?:update|output|data)[ _]?rate|^\W*(?:rate|fs))(?=.*hz))"
-    r"\W*(?:hz\W*)?(\d+(?:[.,]\d+)?)\s*(k?)",
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*|(?=(?:period|interval)\W*[\d.,]+\s*m?s\b)\w+)"
+    r"|(?:(?:update|output|data)[ _]?rate|^\W*(?:rate|fs))(?=.*hz))"
+    rf"[^\w\n]*(?:(k?hz|ms)[^\w\n]*)?(?![1-9]\d?\d?,\d\d\d\b)(?<![.,])({NUMBER}) *(k?hz|m?s\b)?",
     re.IGNORECASE | re.MULTILINE,
 )
 _RATE_TOLERANCE = 0.1
+_UNIX_SECONDS = (1e9, 2.5e9)  # The years 2001 to 2049.
+_SAMPLE_STEPS = (2e-5, 0.25)  # s, from the fastest sensor to the slowest.
 
 
 @dataclass(frozen=True)
@@ -29,126 +40,214 @@ class Clock:
     """How a table tells the time.
 
     Attributes:
-        column: The time column or counter. None means that rows are evenly spaced.
-        tick: Seconds per unit of the column, if the file fixes it.
-        rate: Samples a second, if the file or the user states it.
+        columns: The time column or counter, and then its nanoseconds if they have their own
+            column. With none, the rows are evenly spaced.
+        tick: Seconds per unit of the first column, if that is known.
+        stated_rate: Samples a second, if the file states it.
+        given_rate: The user's --rate.
+        rows_may_serve: The user has left the time out of --columns, so a time column that has no
+            unit and does not fit the rate is passed over.
     """
 
-    column: Column | None
+    columns: tuple[Column, ...]
     tick: float | None
-    rate: float | None
+    stated_rate: float | None
+    given_rate: float | None
+    rows_may_serve: bool = False
+
+    @property
+    def rate(self) -> float | None:
+        """The sampling rate that the user gives or else the file states."""
+        return self.given_rate or self.stated_rate
 
     @property
     def is_settled(self) -> bool:
         """Whether the times can be had without a guess."""
         return self.tick is not None or self.rate is not None
 
-    def describe(self) -> str:
-        """The source of the times, for a report."""
-        if self.column is None:
-            return f"evenly spaced rows at {self.rate:g} Hz"
-        return f"column {self.column.title!r}" + ("" if self.tick else f" at {self.rate:g} Hz")
+    @property
+    def lack(self) -> str:
+        """What the file does not state, if the clock is not settled, and the flags that do."""
+        if not self.columns or self.columns[0].matches(_COUNTER):
+            return (
+                "its sampling rate, and has no known time column that advances (give --rate HZ, "
+                "or name that column first in --columns, with --time-unit)"
+            )
+        return (
+            f"the unit of its time column {titles(self.columns[:1])} (give --time-unit s, ms, us "
+            "or ns, or --rate HZ)"
+        )
+
+    def stamps(self, rows: Rows) -> np.ndarray:
+        """The stamps (N,) of rows that were read with this clock's columns last."""
+        if not self.columns:
+            return row_counter(rows.line)
+        last = rows.values[:, -1]
+        return last if len(self.columns) == 1 else rows.values[:, -2] + 1e-9 * last
+
+    def seconds(self, path: Path, stamps: np.ndarray) -> tuple[np.ndarray, str]:
+        """Seconds (N,) from the first sample, and a sentence that says where they come from."""
+        spread = spread_repeats(stamps - stamps[0])
+        step = usual_step(spread)
+        if step <= 0:
+            raise InputError(
+                f"{path}: time does not advance from row to row. The file needs several samples, "
+                "the oldest first. To use another column, name it first in --columns."
+            )
+        source = f"column {titles(self.columns[:1])}" if self.columns else "evenly spaced rows"
+        if self.tick is not None:
+            spread *= self.tick
+            check_rate(path, self.given_rate, spread)
+            return spread, f"Times come from {source}."
+        assert self.rate is not None
+        note = f"Times come from {source}, at {self.rate:g} Hz."
+        count = float(np.median(np.diff(spread)))
+        if self.columns and not self.columns[0].matches(_COUNTER):
+            for tick in SECONDS_PER.values():  # The rate tells the unit, and the stamps stand.
+                if _agree(self.rate, 1 / (step * tick)) or _agree(self.rate, 1 / (count * tick)):
+                    return spread * tick, note
+            if count != 1 and self.rows_may_serve:
+                rows = replace(self, columns=())
+                return rows.seconds(path, np.arange(len(stamps), dtype=float))
+            if count != 1:
+                raise InputError(
+                    f"{path}: {source} advances by {step:.4g} a row, which is not {self.rate:g} Hz "
+                    "in s, ms, us or ns. Give --time-unit in place of --rate. To ignore that "
+                    "column, give --rate, and --columns without the time."
+                )
+        return spread / (count * self.rate), note
 
 
-def xsens_tick(table: Table) -> float | None:
-    """The tick of an Xsens SampleTimeFine column: 100 µs from MT devices, 1 µs from a DOT.
+def check_rate(path: Path, given: float | None, time: np.ndarray) -> None:
+    """Refuse a --rate that contradicts good times in seconds. They are never scaled to fit it."""
+    if given is not None and not _agree(given, 1 / usual_step(time)):
+        _check_stated_rate(path, given, 1 / max(float(np.median(np.diff(time))), 1e-12))
 
-    The two cannot be confused: an MT device would need to run at 10 Hz or less to take 1,000
-    ticks a sample, and a DOT at 1 kHz or more to take fewer.
+
+def find_clock(
+    table: Table,
+    form: TableFormat,
+    given: GazeFormat | MotionSettings,
+    named: Column | None,
+    signal: Column,
+) -> Clock:
+    """Choose the table's best source of time.
+
+    Args:
+        table: The file.
+        form: Its format.
+        given: The user's settings.
+        named: The time column that --columns names, if it names one.
+        signal: The first column of the samples that need times.
     """
-    for column in matching(table.columns, "sampletimefine"):
-        ticks = [float(cell) for cell in table.sample(column) if re.fullmatch(r"\d+(\.0*)?", cell)]
-        if len(ticks) > 2:
-            return 1e-6 if np.median(np.diff(ticks)) > 1000 else 1e-4
+    if given.rate is not None and not 0 < given.rate < np.inf:
+        raise InputError(f"--rate must be a positive number of hertz, not {given.rate}.")
+    stated = signal.rate or _stated_rate(table.header.above)
+    rows = Clock((), None, stated, given.rate, bool(given.columns and given.rate and not named))
+    clocks = []
+    candidates = [named] if named else _candidates(table, form, signal)
+    for column in candidates:
+        stamps = table.first_numbers(column)
+        is_stuck = len(np.unique(stamps)) < min(3, len(stamps) / 2)
+        if (named and not len(stamps)) or (len(stamps) and not is_stuck):
+            columns = (column, *_nanoseconds(table, column))
+            clocks.append(replace(rows, columns=columns, tick=_tick(table, form, column, stamps)))
+    if given.time_unit:
+        clocks = _in_given_unit(table.path, clocks, given.time_unit, overrule=named is not None)
+    settled = [clock for clock in clocks if clock.is_settled]
+    # A clock whose stamps repeat is the last choice, and a column with a known unit is the first.
+    ranked = sorted(settled, key=lambda clock: (_repeats(table, clock), clock.tick is None))
+    clock = (ranked or clocks or [rows])[0]
+    for column in [] if clock.is_settled else candidates:
+        if table.sample(column) and not len(table.first_numbers(column)):
+            table.read([column])  # This names the cell that cannot be read.
+    if clock.tick is None and stated and not given.columns:
+        _check_stated_rate(table.path, given.rate, stated)
+    return clock
+
+
+def _candidates(table: Table, form: TableFormat, signal: Column) -> list[Column]:
+    """The columns that could tell the time: the format's, then any others, then counters."""
+    found = []
+    for title in form.clocks:
+        # Where each signal has a time column of its own, that one stands to its left.
+        columns = matching(table.columns, title)
+        found += [c for c in columns if c.index < signal.index][-1:] or columns[:1]
+    # A title may be just a unit, such as "millis". "Second" is a part of an Xsens date.
+    bare = [c for c in matching(table.columns, "") if c.title.lower() != "second"]
+    found += matching(table.columns, _TIME) + [c for c in bare if c.unit in SECONDS_PER]
+    found += matching(table.columns, _COUNTER)
+    fractions = [part for column in found for part in _nanoseconds(table, column)]
+    return [column for column in found if column not in fractions]
+
+
+def _nanoseconds(table: Table, column: Column) -> list[Column]:
+    """The column that completes whole seconds, as in a ROS header's `sec` and `nanosec`."""
+    if column.unit != "s":
+        return []
+    same = [c for c in table.columns if (c.name, c.unit) == (column.name, "ns")]
+    whole = not (table.first_numbers(column) % 1).any()
+    return [c for c in same if whole and (table.first_numbers(c) < 1e9).all()][:1]
+
+
+def _tick(table: Table, form: TableFormat, column: Column, stamps: np.ndarray) -> float | None:
+    """Seconds per unit of a time column, if its title, its cells or its format show it."""
+    if table.holds_clock_times(column):
+        return 1.0
+    if column.unit in SECONDS_PER:
+        return SECONDS_PER[column.unit]
+    for title, tick in form.clocks.items():
+        if column.matches(title):
+            return stated_number(tick, details(table)) if isinstance(tick, str) else tick
+    for tick in SECONDS_PER.values() if len(stamps) and not column.matches(_COUNTER) else ():
+        # Unix time shows its unit by its size.
+        step = tick * usual_step(spread_repeats(stamps - stamps[0]))
+        is_date = _UNIX_SECONDS[0] < tick * stamps[0] < _UNIX_SECONDS[1]
+        if is_date and _SAMPLE_STEPS[0] < step < _SAMPLE_STEPS[1]:
+            return tick
     return None
 
 
-def find_clock(table: Table, rate: float | None, column: Column | None = None) -> Clock:
-    """Choose the table's best source of time. `rate` and `column` are the user's, if given."""
-    if rate is not None and not 0 < rate < np.inf:
-        raise InputError(f"--rate must be a positive number of hertz, not {rate}.")
-    stated = {
-        float(number.replace(",", ".")) * (1000 if kilo else 1)
-        for number, kilo in _STATED_RATE.findall(table.preamble)
-    } - {0}
-    if len(stated) == 1:  # Several would be those of different sensors.
-        _check_rate(table, rate, *stated)
-        rate = stated.pop()
-    # A title may be just a unit, such as "millis". "Second" is a part of an Xsens date.
-    bare = [c for c in matching(table.columns, "") if c.title.lower() != "second"]
-    named = matching(table.columns, _TIME) + [c for c in bare if c.unit in _SECONDS_PER]
-    candidates = [column] if column else [c for c in named if table.sample(c)]
-    for candidate in candidates:
-        if candidate.unit in _SECONDS_PER:
-            return Clock(candidate, _SECONDS_PER[str(candidate.unit)], rate)
-        if candidate.matches("sampletimefine"):
-            return Clock(candidate, xsens_tick(table), rate)
-        if candidate.matches("secondselapsed"):
-            return Clock(candidate, 1.0, rate)
-        if candidate.matches("fieldheaderstamp"):  # As `rostopic echo -p` writes it.
-            return Clock(candidate, 1e-9, rate)
-    for candidate in candidates:
-        if table.holds_clock_times(candidate):
-            return Clock(candidate, 1.0, rate)
-    candidates += [c for c in matching(table.columns, _COUNTER) if table.sample(c)]
-    return Clock(candidates[0] if candidates else None, None, rate)
-
-
-def _check_rate(table: Table, given: float | None, found: float) -> None:
-    if given is not None and abs(given / found - 1) > _RATE_TOLERANCE:
+def _in_given_unit(path: Path, clocks: list[Clock], unit: str, overrule: bool) -> list[Clock]:
+    """The clocks that --time-unit can describe. It overrules only a column that was named."""
+    tick = SECONDS_PER[unit]
+    timed = [clock for clock in clocks if overrule or not clock.columns[0].matches(_COUNTER)]
+    fitting = [clock for clock in timed if overrule or clock.tick in (tick, None)]
+    if not timed:
         raise InputError(
-            f"{table.path} is sampled at {found:.4g} Hz by its own account, not at {given:g} Hz. "
-            "Leave --rate out, or correct the file's header."
+            f"{path} has no time column that advances, so --time-unit does not apply. Name one "
+            "first in --columns, or give --rate HZ in place of --time-unit."
         )
-
-
-def unwrap(stamps: np.ndarray) -> np.ndarray:
-    """Undo the overflows of a counter that wraps at a power of two or of ten."""
-    steps = np.diff(stamps)
-    top = stamps.max()
-    if top < 9 or (steps >= 0).all() or (stamps != np.round(stamps)).any():
-        return stamps
-    modulus = min(base ** np.ceil(np.log(top + 0.5) / np.log(base)) for base in (2.0, 10.0))
-    wrapped = steps < -0.75 * modulus
-    return stamps + modulus * np.concatenate([[0], np.cumsum(wrapped)])
-
-
-def spread_repeats(stamps: np.ndarray) -> np.ndarray:
-    """Space out samples that share a stamp, as a coarse clock or a radio's bursts leave them."""
-    first = np.flatnonzero(np.diff(stamps, prepend=np.nan) != 0)
-    if len(first) in (1, len(stamps)):
-        return stamps
-    steps = np.diff(stamps[first]) / np.diff(first)
-    usual = np.median(steps)
-    gap = (steps <= 0) | (steps > 2 * usual)  # A gap after a burst stays a gap.
-    steps = np.append(np.where(gap, usual, steps), usual)
-    run = np.repeat(np.arange(len(first)), np.diff(first, append=len(stamps)))
-    return stamps + (np.arange(len(stamps)) - first[run]) * steps[run]
-
-
-def row_counter(line: np.ndarray) -> np.ndarray:
-    """Stamps for a table with no clock, from its rows' lines.
-
-    One empty row is taken for layout, and a run of them for samples that were lost.
-    """
-    steps = np.diff(line, prepend=line[0])
-    return np.cumsum(np.where(steps == 2, 1, steps), dtype=float)
-
-
-def sample_times(table: Table, clock: Clock, stamps: np.ndarray) -> np.ndarray:
-    """Seconds from the first sample, (N,), from the clock column's values or `row_counter`."""
-    stamps = spread_repeats(stamps - stamps[0])
-    step = float(np.median(np.diff(stamps))) if len(stamps) > 1 else 0.0
-    if step <= 0:
+    if not fitting:
         raise InputError(
-            f"{table.path}: time does not advance from row to row. The file needs several "
-            "samples, the oldest first."
+            f"{path}: column {titles(timed[0].columns)} counts in units of {timed[0].tick:g} s, "
+            f"not in {unit}. Leave --time-unit out, or name the column in --columns to insist."
         )
-    if clock.tick is not None:
-        _check_rate(table, clock.rate, 1 / (step * clock.tick))
-        return stamps * clock.tick
-    assert clock.rate is not None
-    # The rate tells a time column's unit; anything else is a counter of samples.
-    tick = 1 / (step * clock.rate)
-    units = (unit for unit in _SECONDS_PER.values() if abs(tick / unit - 1) < _RATE_TOLERANCE)
-    return stamps * next(units, tick)
+    return [replace(clock, tick=tick) for clock in sorted(fitting, key=lambda c: c.tick is None)]
+
+
+def _repeats(table: Table, clock: Clock) -> bool:
+    steps = np.diff(table.first_numbers(clock.columns[-1]))
+    return bool((steps == 0).sum() > 0.1 * len(steps))
+
+
+def _stated_rate(text: str) -> float | None:
+    """The rate in Hz from a line such as "Sample rate: 50 Hz" or "Sampling Rate:20ms"."""
+    rates = set()
+    for before, number, after in _STATED_RATE.findall(text):
+        value, unit = abs(float(number.replace(",", "."))), (after or before).lower()
+        if 0 < value < np.inf:
+            rates.add({"khz": 1000 * value, "ms": 1000 / value, "s": 1 / value}.get(unit, value))
+    return rates.pop() if len(rates) == 1 else None  # Several would be those of several sensors.
+
+
+def _agree(rate: float, other: float) -> bool:
+    return abs(rate / other - 1) <= _RATE_TOLERANCE
+
+
+def _check_stated_rate(path: Path, given: float | None, found: float) -> None:
+    if given is not None and not _agree(given, found):
+        raise InputError(
+            f"{path} is sampled at {found:.4g} Hz by its own account, not at {given:g} Hz. "
+            "Leave --rate out."
+        )

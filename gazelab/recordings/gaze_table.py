@@ -1,128 +1,159 @@
-"""Eye-tracker recordings saved as delimited text, in pixels or degrees."""
+"""Eye-tracker recordings saved as delimited text. Every format takes this one path."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 
 from gazelab.errors import InputError
-from gazelab.recordings.clock import find_clock, row_counter, sample_times
-from gazelab.recordings.columns import Column, only, parse_title, titles
-from gazelab.recordings.screen import find_screen, screen_to_gaze
-from gazelab.recordings.settings import GazeFormat
-from gazelab.recordings.table import open_table
-
-_FILLER = "(?:gaze|point|por|pog|pos|position|eye|pix|pixel|screen|angle|coord|coordinate|2d)*"
-_EYE = "(left|right|l|r)?"
-_AXES = {"x": "x|azimuth|az|horizontal|hor|yaw", "y": "y|elevation|el|vertical|ver|pitch"}
-_NAME = {
-    axis: f"{_FILLER}{_EYE}{_FILLER}(?:{words}){_FILLER}{_EYE}{_FILLER}"
-    for axis, words in _AXES.items()
-}
-_WANTED = (
-    "gaze columns such as x_px and y_px, or x_deg and y_deg (name others with --columns TIME X Y)"
+from gazelab.recordings import cells
+from gazelab.recordings.clock import find_clock
+from gazelab.recordings.columns import matching, titles
+from gazelab.recordings.formats import details, recognize, search, stated_number
+from gazelab.recordings.gaze_columns import (
+    WANTED,
+    EyeColumns,
+    find_eyes,
+    is_gaze_header,
+    marked_lost,
+    validity_columns,
 )
-Pair = tuple[Column, Column]
+from gazelab.recordings.gaze_formats import EYE_COLUMN, EYES, GAZE_FORMATS, PLAIN, TrackerFormat
+from gazelab.recordings.gaze_samples import GazeSamples
+from gazelab.recordings.screen import (
+    Screen,
+    check_on_screen,
+    find_screen,
+    from_centre,
+    screen_to_gaze,
+)
+from gazelab.recordings.settings import GazeFormat
+from gazelab.recordings.stamps import undo_rounding
+from gazelab.recordings.table import Table, open_table
+from gazelab.rotations import formulas
 
 
-def _unit(column: Column) -> str | None:
-    return "px" if column.unit and re.search(r"\b(mcs|adcs)?px$", column.unit) else column.unit
+def read_gaze_table(path: Path, text: bytes, given: GazeFormat) -> GazeSamples:
+    """Read a table, whose `text` comes from `read_utf8`."""
+    table = open_table(path, is_gaze_header, WANTED, names=given.columns, text=text)
+    form, table = recognize(table, GAZE_FORMATS)
+    table, only_eye = _one_eye_a_row(table, form, given)
+    eyes, time_column = find_eyes(table, form, given)
+    clock = find_clock(table, form, given, time_column, eyes[0].columns[0])
+    if not clock.is_settled:
+        raise InputError(f"{path} does not state {clock.lack}.")
+    heeded = eyes if given.min_confidence else []
+    rules = {found.eye: validity_columns(table, form, found.eye) for found in heeded}
+    columns = [column for found in eyes for column in found.columns]
+    marks = list({column: None for some in rules.values() for column, _ in some})
+    rows = table.read([*columns, *clock.columns], marks)
+    stamps = clock.stamps(rows)
+    timed = np.isfinite(stamps)
+    if timed.sum() < 2:
+        raise InputError(f"{path} has fewer than two rows with a time. Export it again.")
+    kept = slice(None) if timed.all() else timed
+    time, source = clock.seconds(path, undo_rounding(stamps[kept]))
+
+    notes = [] if form is PLAIN else [f"The file has the {form.name} format."]
+    notes += [source, f"Gaze comes from {titles(dict.fromkeys(columns))}."]
+    gazes, doubt = {}, None
+    for found in eyes:
+        start = columns.index(found.columns[0])
+        values = rows.values[:, start : start + len(found.columns)]
+        for column, rule in rules.get(found.eye, []):
+            lost = marked_lost(rows, column, rule, given.min_confidence)
+            if newly := int((lost & np.isfinite(values[:, 0])).sum()):
+                notes.append(f"Column {column.title!r} marks {newly} samples as lost.")
+                values[lost] = np.nan
+        gazes[found.eye or only_eye], doubt = _to_gaze(table, form, found, values[kept], given)
+    return GazeSamples(time, gazes, tuple(notes), (doubt,) if doubt else ())
 
 
-def _candidates(columns: list[Column]) -> dict[str, dict[str, list[Column]]]:
-    """The columns that could be gaze, by eye ("" if unnamed) and axis."""
-    found: dict[str, dict[str, list[Column]]] = {}
-    for column in columns:
-        for axis, pattern in _NAME.items():
-            if (match := column.matches(pattern)) and _unit(column) in (None, "px", "deg", "rad"):
-                eye = {"l": "left", "r": "right", "": ""}[(match[1] or match[2] or "")[:1]]
-                found.setdefault(eye, {"x": [], "y": []})[axis].append(column)
-    return {eye: axes for eye, axes in found.items() if all(axes.values())}
+def _one_eye_a_row(table: Table, form: TrackerFormat, given: GazeFormat) -> tuple[Table, str]:
+    """The table without the other eye's rows, and the eye whose rows remain, if the file says."""
+    for column in matching(table.columns, EYE_COLUMN):
+        first = table.first_cells(column)
+        present = [eye for eye in ("left", "right") if cells.labelled(first, EYES[eye]).any()]
+        if present and given.eye in ("left", "right"):
+            return table.without(column, f"(?!{EYES[given.eye]}$).*"), given.eye
+        if len(present) == 2:
+            raise InputError(
+                f"{table.path}: column {column.title!r} shows that the two eyes' rows take turns. "
+                "Give --eye left or --eye right."
+            )
+    stated = search(form.eye, table.header.above) if form.eye else None
+    return table, stated[1].lower() if stated else ""
 
 
-def _gaze_columns(path: Path, columns: list[Column]) -> dict[str, Pair]:
-    """Each eye's x and y column: in degrees if the file has them, or else in pixels."""
-    found = _candidates(columns)
-    if "left" in found and "right" in found:
-        found.pop("", None)  # The eyes' average, which jumps when one of them is lost.
-    pairs = {}
-    for eye, axes in found.items():
-        units = [_unit(column) for column in axes["x"]]
-        unit = next(unit for unit in ("deg", "rad", "px", None) if unit in units)
-        x, y = ([c for c in axes[axis] if _unit(c) == unit] for axis in "xy")
-        if not y:
-            raise InputError(f"{path}: give the columns {titles(x + axes['y'])} the same unit.")
-        pairs[eye] = only(x, "gaze (see --columns)", path), only(y, "gaze (see --columns)", path)
-    return pairs
-
-
-def _named(columns: list[Column], wanted: tuple[str, ...]) -> list[Column]:
-    """The columns with the wanted titles, or [] unless all are there."""
-    by_title = {(column.name, column.unit): column for column in columns}
-    keys = [(column.name, column.unit) for column in (parse_title(0, title) for title in wanted)]
-    return [by_title[key] for key in keys] if all(key in by_title for key in keys) else []
-
-
-def _to_gaze(path: Path, pair: Pair, values: np.ndarray, given: GazeFormat) -> np.ndarray:
-    """Azimuth and elevation, (N, 2) rad, from a pair of columns."""
-    stated = _unit(pair[0])
-    unit = stated if stated in ("px", "deg", "rad") else given.gaze_unit
-    finite = np.abs(values[np.isfinite(values)])
-    if unit is None and len(finite) and np.median(finite) > 90 and given.screen_px:
-        unit = "px"  # No angle of gaze is that large, and the user has described a screen.
-    if unit is None:
-        raise InputError(
-            f"{path}: the columns {titles(pair)} state no unit. Give --gaze-unit deg, or "
-            "--gaze-unit px or fraction with --screen-px, --screen-cm and --distance-cm."
-        )
+def _to_gaze(
+    table: Table, form: TrackerFormat, found: EyeColumns, values: np.ndarray, given: GazeFormat
+) -> tuple[np.ndarray, str | None]:
+    """Azimuth and elevation (N, 2) in rad from an eye's columns, and any doubt about them."""
+    some = np.abs(values[:: 1 + len(values) // 50_000])
+    some = some[some > 0]
+    size = float(np.median(some)) if len(some) else np.nan
+    unit = _unit(table.path, found, size, given)
+    if unit == "vector":
+        # Where the lines of sight diverge, Pupil puts their meeting point behind the eyes.
+        x, y, z = values.T * np.where(values[:, 2] == 0, np.nan, np.sign(values[:, 2]))
+        right, up = found.meaning.signs
+        return np.array(formulas.angles(z, -right * x, up * y)).T, None
     if unit in ("deg", "rad"):
         gaze = np.radians(values) if unit == "deg" else values.copy()
         gaze[(np.abs(gaze) > np.pi).any(axis=1) | _marked_by_zeros(gaze)] = np.nan
-        if len(finite) and np.median(finite) > (90 if unit == "deg" else np.pi / 2):
-            raise InputError(
-                f"{path}: the columns {titles(pair)} are too large to be gaze angles in {unit}. "
-                "Check their unit."
-            )
-        return gaze
-    screen = find_screen(path, given, (1000, 1000) if unit == "fraction" else None)
-    points = values * screen.pixels if unit == "fraction" else values
-    if given.origin == "center":
-        points = np.where(_marked_by_zeros(values)[:, None], np.nan, points)
-        points = points * [1, -1] + (np.array(screen.pixels) - 1) / 2
-    return screen_to_gaze(path, points, screen)
+        gaze[np.isnan(gaze).any(axis=1)] = np.nan
+        return gaze, None
+    text = details(table)
+    pixels, lengths = (_stated_pair(patterns, text) for patterns in (form.pixels, form.size))
+    distance = stated_number(form.distance, text)
+    in_cm = (
+        lengths and (lengths[0] * form.cm_per_unit, lengths[1] * form.cm_per_unit),
+        distance and distance * form.cm_per_unit,
+    )
+    screen = find_screen(table.path, given, Screen(pixels), in_cm, unit == "px")
+    origin = given.origin or found.meaning.origin
+    scale = screen.pixels if unit == "px" else None
+    right_of, above = from_centre(values[:, 0], values[:, 1], scale, origin)
+    if origin == "center":
+        right_of[_marked_by_zeros(values)] = np.nan
+    is_known = bool(given.origin or (found.meaning.unit and (pixels or unit == "fraction")))
+    check_on_screen(table.path, right_of, above, is_known)
+    return screen_to_gaze(right_of, above, screen), screen.doubt
+
+
+def _unit(path: Path, found: EyeColumns, size: float, given: GazeFormat) -> str:
+    """The unit of gaze columns whose median size is `size`."""
+    where = f"{path}: the columns {titles(dict.fromkeys(found.columns))}"
+    stated = found.unit or found.meaning.unit
+    may_overrule = given.columns and stated != "vector"
+    if stated and given.gaze_unit not in (None, stated) and not may_overrule:
+        raise InputError(
+            f"{where} are in {stated}, not in {given.gaze_unit}. Leave --gaze-unit out, or name "
+            "the columns in --columns."
+        )
+    unit = given.gaze_unit or stated
+    if unit is None and size > 90 and given.screen_px:
+        unit = "px"  # No angle of gaze is that large, and the user has described a screen.
+    if unit is None:
+        raise InputError(
+            f"{where} state no unit. Give --gaze-unit deg or rad, or --gaze-unit px or fraction "
+            "with --screen-px, --screen-cm and --distance-cm."
+        )
+    if size > {"deg": 90, "rad": np.pi / 2, "fraction": 10}.get(unit, np.inf):
+        raise InputError(f"{where} are too large to be in {unit}. Check --gaze-unit.")
+    if unit == "px" and size < 1 and given.origin != "center":
+        raise InputError(f"{where} are too small to be pixels. Check --gaze-unit.")
+    return unit
+
+
+def _stated_pair(patterns: tuple[str, ...], text: str) -> tuple[float, float] | None:
+    numbers = [number for pattern in patterns if (number := stated_number(pattern, text))]
+    return (numbers[0], numbers[1]) if len(numbers) == 2 else None
 
 
 def _marked_by_zeros(values: np.ndarray) -> np.ndarray:
     """Where (0, 0) means a lost sample: in a noisy recording, which is never exactly there."""
     zero = (values == 0).all(axis=1)
+    if not zero.any():
+        return zero
     repeats = (np.diff(values[~zero], axis=0) == 0).all(axis=1)
     return zero & (len(repeats) > 0 and repeats.mean() < 0.5)
-
-
-def read_gaze_table(path: Path, given: GazeFormat) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Time (N,) in s from the first sample, and each eye's azimuth and elevation (N, 2) in rad."""
-    time_column = None
-    if given.columns:
-        if len(given.columns) not in (2, 3):
-            raise InputError("--columns takes two or three titles: X Y, or TIME X Y.")
-        wanted = f"the columns {', '.join(given.columns)}, which --columns names"
-        table = open_table(path, lambda columns: bool(_named(columns, given.columns)), wanted)
-        *times, x, y = _named(table.columns, given.columns)
-        pairs, time_column = {"": (x, y)}, times[0] if times else None
-    else:
-        table = open_table(path, lambda columns: bool(_candidates(columns)), _WANTED)
-        pairs = _gaze_columns(path, table.columns)
-    clock = find_clock(table, given.rate, time_column)
-    if not clock.is_settled:
-        raise InputError(f"{path} does not state its sampling rate or time unit. Give --rate HZ.")
-    columns = [column for pair in pairs.values() for column in pair]
-    rows = table.read([*columns, *([clock.column] if clock.column else [])])
-    values = rows.values[np.isfinite(rows.values[:, -1])] if clock.column else rows.values
-    if len(values) < 2:
-        raise InputError(f"{path} has fewer than two rows with a time. Export it again.")
-    stamps = values[:, -1] if clock.column else row_counter(rows.line)
-    gaze = {
-        eye: _to_gaze(path, pair, values[:, 2 * i : 2 * i + 2], given)
-        for i, (eye, pair) in enumerate(pairs.items())
-    }
-    return sample_times(table, clock, stamps), gaze

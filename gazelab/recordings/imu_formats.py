@@ -1,130 +1,220 @@
-"""What Xsens, x-io, ROS and plain IMU exports call their columns, and what each format fixes."""
+"""What IMU exports call their columns, and what each format fixes. This file is data."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-from scipy.spatial.transform import Rotation
-
-from gazelab.errors import InputError
-from gazelab.recordings.clock import xsens_tick
-from gazelab.recordings.columns import Column, known_unit, matching, titles
-from gazelab.recordings.settings import GyroUnit
-from gazelab.recordings.table import Table
-
-# Names, with the axis as the one group that matches.
-_GYRO_WORD = "(?:gyr(?:o|oscope)?|ang(?:ular)?(?:vel(?:ocity)?|rate|speed)|rot(?:ation)?rate|omega)"
-_GYRO = (
-    rf".*{_GYRO_WORD}(?:rate|meas)?([xyz])(?:axis|cal)?|([xyz])(?:axis)?{_GYRO_WORD}|[gwω]([xyz])"
-)
-_TURN, _TURNS = "(roll|pitch|yaw)", ("roll", "pitch", "yaw")
-_ANY_AXIS = r".*([xyz])(?:axis)?"
-_ACCEL_WORD = "(?<!free)(?<!user)(?<!highg)(?<!angular)acc(?:el(?:erometer|eration)?)?"
-_ACCEL = rf".*{_ACCEL_WORD}([xyz])(?:axis|cal)?|([xyz])(?:axis)?{_ACCEL_WORD}|a(?:rss)?([xyz])"
-_QUAT = r".*(?:quat(?:ernion)?|ori(?:entation)?)q?([wxyz0-3])|q([wxyz0-3])"
-RADIANS_PER = {"deg/s": np.pi / 180, "rad/s": 1.0}
-WANTED = (
-    "three gyroscope columns, such as gyro_x_deg_s, gyro_y_deg_s and gyro_z_deg_s, "
-    "or the quaternion columns qw, qx, qy and qz"
-)
+from gazelab.recordings.columns import Column, matching
+from gazelab.recordings.formats import TableFormat
+from gazelab.recordings.settings import Axis, GyroUnit
 
 
-def _by_axis(
-    columns: list[Column], pattern: str, axes: Sequence[str] = "xyz"
-) -> list[list[Column]]:
-    """The matching columns of each axis, or [] unless every axis has one."""
-    found: dict[str, list[Column]] = {axis: [] for axis in axes}
-    for column in columns:
-        if match := column.matches(pattern):
-            found.get(match[match.lastindex or 0], []).append(column)
-    return list(found.values()) if all(found.values()) else []
+@dataclass(frozen=True)
+class Titles:
+    """The titles of a signal's columns.
+
+    Attributes:
+        pattern: For `Column.matches`, with {} in place of the axis.
+        axes: What stands there in each column's title, in the order that the reader needs.
+        units: If given, only columns that state one of these units match.
+    """
+
+    pattern: str
+    axes: Sequence[str] = "xyz"
+    units: tuple[str, ...] = ()
+
+    def find(self, columns: Sequence[Column]) -> list[tuple[Column, ...]]:
+        """Each complete set of such columns, in the order of the file."""
+        columns = [column for column in columns if not self.units or column.unit in self.units]
+        by_axis = [matching(columns, self.pattern.replace("{}", axis)) for axis in self.axes]
+        return list(zip(*by_axis, strict=False))
+
+    def axis_of(self, column: Column) -> int | None:
+        """The index of the axis that a column holds, if it is one of these."""
+        patterns = (self.pattern.replace("{}", axis) for axis in self.axes)
+        return next((i for i, pattern in enumerate(patterns) if column.matches(pattern)), None)
 
 
-def gyro_columns(columns: list[Column]) -> list[list[Column]]:
-    """The candidates for the gyroscope's x, y and z, or []."""
-    rates = [column for column in columns if column.unit in RADIANS_PER]
-    return (
-        _by_axis(rates, _GYRO)
-        or _by_axis(columns, _GYRO)
-        or _by_axis(rates, _ANY_AXIS)
-        or _by_axis(rates, f"(?:base|gyro)?{_TURN}(?:rate|speed)?", _TURNS)
-        or _by_axis(columns, f"{_TURN}rate|gyro{_TURN}", _TURNS)
+_RATE_UNITS = ("deg/s", "rad/s")
+_TURNS = ("roll", "pitch", "yaw")
+_GYRO_WORD = "(gyr(o|oscope)?|ang(ular)?(vel(ocity)?|rate|speed)|rot(ation)?rate|omega)"
+_GYRO = f".*{_GYRO_WORD}(rate|meas)?{{}}(axis|cal)?|{{}}(axis)?{_GYRO_WORD}|[gwω]{{}}"
+_ACCEL_WORD = "(?<!free)(?<!user)(?<!highg)(?<!angular)acc(el(erometer|eration)?)?"
+_QUATERNION = ".*(quat(ernion)?|ori(entation)?)q?{}|q{}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImuFormat(TableFormat):
+    """An IMU export. Of each signal's titles, the first that a file has are used.
+
+    Attributes:
+        gyro: The gyroscope's columns.
+        gyro_unit: Their unit, after `gyro_scale`, where their titles state none.
+        unit_is_convention: Some devices that write this format use the other unit.
+        gyro_scale: Finds the size of one count in the file's `details`.
+        accel: The accelerometer's columns.
+        accel_sign: 1 if an accelerometer at rest points up, and -1 if it points down.
+        quaternion: Columns of w, x, y and z.
+        euler_deg: Columns of roll, pitch and yaw, which make Rz(yaw) Ry(pitch) Rx(roll).
+        matrix: Columns of a rotation matrix, row by row.
+        inverse: The orientation turns the world into the sensor's frame, not the other way.
+        up: The sensor's axis that is taken as up when the file does not show gravity.
+        world_z_is_down: The orientation is given in a north-east-down world.
+    """
+
+    gyro: tuple[Titles, ...] = (
+        Titles(_GYRO, units=_RATE_UNITS),
+        Titles(_GYRO),
+        Titles(".*{}(axis)?", units=_RATE_UNITS),
+        Titles("(base|gyro)?{}(rate|speed)?", _TURNS, _RATE_UNITS),
+        Titles("{}rate|gyro{}", _TURNS),
     )
-
-
-def accel_columns(columns: list[Column]) -> list[list[Column]]:
-    """The candidates for the accelerometer's x, y and z, or []."""
-    return _by_axis(columns, _ACCEL)
-
-
-def quat_columns(columns: list[Column]) -> list[list[Column]]:
-    """The candidates for the quaternion's w, x, y and z, or []."""
-    return (
-        _by_axis(columns, _QUAT, "wxyz")
-        or _by_axis(columns, _QUAT, "0123")
-        or _by_axis(columns, "([wxyz])(?:element)?", "wxyz")
-        or _by_axis(columns, "element([1-4])", "1234")
+    gyro_unit: GyroUnit | None = None
+    unit_is_convention: bool = False
+    gyro_scale: str | None = None
+    accel: tuple[Titles, ...] = (
+        Titles(f".*{_ACCEL_WORD}(ln|wr)?{{}}(axis|cal)?|{{}}(axis)?{_ACCEL_WORD}|a(rss)?{{}}"),
+        Titles("gf{}"),
     )
+    accel_sign: int = 1
+    quaternion: tuple[Titles, ...] = (
+        Titles(_QUATERNION, "wxyz"),
+        Titles(_QUATERNION, "0123"),
+        Titles("{}(element)?", "wxyz"),
+    )
+    euler_deg: tuple[Titles, ...] = ()
+    matrix: tuple[Titles, ...] = ()
+    inverse: bool = False
+    up: Axis = "z"
+    world_z_is_down: bool = False
 
 
-def _format_gyro_unit(table: Table, gyro: list[Column]) -> tuple[str, str] | None:
-    """The unit that the file's format fixes for its gyroscope, and that format's name."""
-    if gyro[0].matches("fieldangularvelocityx"):
-        return "rad/s", "ROS"
-    if not gyro[0].matches("gyrx"):
-        return None
-    tick = xsens_tick(table)
-    if tick == 1e-6 or re.search(r"devicetag|(xsens|movella) dot", table.preamble, re.IGNORECASE):
-        return "deg/s", "Xsens DOT"
-    counted = matching(table.columns, "(packet)?counter|sampletimefine")
-    if tick == 1e-4 or (counted and re.search(r'^"?//', table.preamble, re.MULTILINE)):
-        return "rad/s", "Xsens MT"
-    return None
+PLAIN = ImuFormat(name="plain")
+ANGLES = "(euler|angle)(angle)?[xyz]|(euler)?(roll|pitch|yaw)"
+"""Titles of Euler angles, which must not be taken for a gyroscope's."""
+SENSOR_NAME = "(device|sensor|imu)(name|id|type)?"
+"""The title of a column that says which sensor a row comes from."""
 
+_XSENS_MT = ImuFormat(
+    name="Xsens MT",
+    signature=(r'^"?//', r"^((packet)?counter|sampletimefine):"),
+    clocks={"sampletimefine": 1e-4},
+    gyro=(Titles("gyr{}"),),
+    gyro_unit="rad/s",
+    euler_deg=(Titles("{}", _TURNS),),
+    matrix=(Titles("mat{}", tuple(row + column for row in "123" for column in "123")),),
+)
+_XSENS_DOT = ImuFormat(
+    name="Xsens DOT",
+    signature=("devicetag|(xsens|movella) dot",),
+    clocks={"sampletimefine": 1e-6},
+    gyro=(Titles("gyr{}"),),
+    gyro_unit="deg/s",
+    euler_deg=(Titles("euler{}"),),
+)
+_PX4 = ImuFormat(
+    name="PX4",
+    signature=(r"^(gyro_rad\[0\]|rollspeed|timestamp_sample|delta_q_reset\[0\]|q\[0\]):",),
+    clocks={"timestampsample": 1e-6, "timestamp": 1e-6, "timeboot": 1e-3},
+    gyro=(Titles("gyrorad{}", "012"), Titles("{}speed", _TURNS)),
+    gyro_unit="rad/s",
+    accel=(Titles("accelerometerms2{}", "012"),),
+    up="-z",
+    world_z_is_down=True,
+)
+_SENSOR_LOGGER = ImuFormat(
+    name="Sensor Logger", signature=("^seconds_elapsed:",), clocks={"secondselapsed": 1.0}
+)
+_XYZ = (Titles("{}"),)
 
-def _units_above_header(preamble: str) -> set[str | None]:
-    """The units of rate in lines such as "gyro in deg/s". "Range: 2000 deg/s" is not one."""
-    lines = re.findall(r"^.*(?:unit|gyr|angular).*$", preamble.lower(), re.MULTILINE)
-    words = re.split(r"[\s,;:=]+", " ".join(n for n in lines if not re.search("range|scale", n)))
-    return {known_unit(word) for word in words} & set(RADIANS_PER)
-
-
-def find_gyro_unit(
-    table: Table, gyro: list[Column], given: GyroUnit | None
-) -> tuple[str, str] | None:
-    """The gyroscope's unit and who says so, or None if nobody does."""
-    units = {column.unit for column in gyro} - {None} or _units_above_header(table.preamble)
-    if len(units) > 1 or not units <= set(RADIANS_PER):
-        raise InputError(
-            f"{table.path}: the gyroscope columns {titles(gyro)} are not all in deg/s or all in "
-            "rad/s. Export calibrated data in one of those units."
-        )
-    if units:
-        known = str(units.pop()), "the header"
-    elif fixed := _format_gyro_unit(table, gyro):
-        known = fixed[0], f"the {fixed[1]} format"
-    else:
-        return (given, "--gyro-unit") if given else None
-    if given and given != known[0]:
-        raise InputError(
-            f"{table.path}: {known[1]} gives the gyroscope's unit as {known[0]}, not {given}. "
-            f"Leave --gyro-unit out, or write ({given}) after the columns' names."
-        )
-    return known
-
-
-def logged_orientation(table: Table, quat: np.ndarray, line: np.ndarray) -> Rotation:
-    """The rotation from the sensor's frame to a world whose z is up."""
-    wrong = np.flatnonzero(np.abs(np.linalg.norm(quat, axis=1) - 1) > 0.05)
-    if len(wrong):
-        raise InputError(
-            f"{table.path}, line {line[wrong[0]]}: the quaternion {quat[wrong[0]].tolist()} does "
-            "not have length 1. Correct or delete the row."
-        )
-    orientation = Rotation.from_quat(quat, scalar_first=True)
-    header = [column.title.lower() for column in table.columns]
-    if "element 1" in header or header == ["time (s)", "w", "x", "y", "z"]:
-        return orientation.inv()  # The x-IMU and the NGIMU log the world relative to the sensor.
-    if re.search(r"coordinate system\W+ned", table.preamble, re.IGNORECASE):
-        return Rotation.from_rotvec([np.pi, 0, 0]) * orientation
-    return orientation
+IMU_FORMATS = (
+    _XSENS_DOT,
+    # An MT would have to run at 10 Hz or less to take 1,000 ticks a sample.
+    replace(_XSENS_DOT, signature=(), min_step=("sampletimefine", 1001)),
+    _XSENS_MT,
+    replace(_XSENS_MT, signature=(), min_step=("sampletimefine", 1)),
+    ImuFormat(
+        name="x-IMU",
+        signature=("^element 1:",),
+        quaternion=(Titles("element{}", "1234"),),
+        inverse=True,
+    ),
+    ImuFormat(name="NGIMU", signature=(r"^time \(s\):.*\nw:.*\nx:.*\ny:.*\nz:",), inverse=True),
+    ImuFormat(
+        name="ROS",
+        signature=(r"^(field\W|header\W|/)", r"(angular_velocity|twist\Wangular|orientation)\Wx:"),
+        clocks={"fieldheaderstamp": 1e-9},
+        gyro=(Titles(".*angularvelocity{}"), Titles(".*twistangular{}")),
+        gyro_unit="rad/s",
+        unit_is_convention=True,
+    ),
+    replace(
+        _PX4, signature=("^file:.*angular_velocity", r"^xyz\[0\]:"), gyro=(Titles("xyz{}", "012"),)
+    ),
+    replace(_PX4, signature=("^file:.*sensor_gyro", "^device_id:"), gyro=_XYZ),
+    _PX4,
+    ImuFormat(
+        name="ArduPilot",
+        signature=("^timeus:", "^gyrx:"),
+        gyro=(Titles("gyr{}"),),
+        gyro_unit="rad/s",
+        up="-z",
+    ),
+    ImuFormat(
+        name="Gyroflow",
+        signature=(r"^\W*(gyroflow|camera) imu log",),
+        clocks={"t|time": r"^\W*tscale\W+?{number}"},
+        gyro=(Titles("g{}"),),
+        gyro_unit="rad/s",
+        gyro_scale=r"^\W*gscale\W+?{number}",
+    ),
+    ImuFormat(
+        name="Shimmer",
+        signature=("_gyro_x_cal:",),
+        clocks={".*timestamp(sync)?(unix|formatted)*cal": 1e-3},
+        gyro=(Titles(".*gyro{}cal"),),
+        gyro_unit="deg/s",
+    ),
+    ImuFormat(
+        name="Delsys",
+        signature=(r"^x ?\[s\]:|^gyro x time series",),
+        clocks={r"x\d*|.*timeseries": 1.0},
+        gyro=(Titles(r".*gyro{}\d*"),),
+        accel=(Titles(r".*acc{}\d*"),),
+    ),
+    ImuFormat(
+        name="WitMotion",
+        signature=(r"^as ?x ?\(|^angle ?x ?\(",),
+        clocks={"chiptime": 1.0, "time": 1.0},
+        euler_deg=(Titles("angle{}", units=("deg",)),),
+    ),
+    ImuFormat(
+        name="HyperIMU",
+        signature=("hyperimu",),
+        clocks={"timestamp": 1e-3},
+        gyro=(Titles("(?!.*uncal).*gyro.*{}"), Titles(".*gyro.*{}")),
+        gyro_unit="rad/s",
+        accel=(Titles("(?!.*linear).*(accel|gravity).*{}"),),
+    ),
+    # The files of its other sensors have the same titles, so only the file's name tells them apart.
+    replace(
+        _SENSOR_LOGGER,
+        signature=("^file:.*gyro", "^seconds_elapsed:"),
+        gyro=_XYZ,
+        gyro_unit="rad/s",
+    ),
+    _SENSOR_LOGGER,
+    ImuFormat(
+        name="SensorLog",
+        signature=("^(gyro|motion)timestamp_sincereboot",),
+        clocks={"(gyro|motion)timestampsincereboot": 1.0},
+        gyro=(Titles("motionrotationrate{}"), Titles("gyrorotation{}")),
+        accel=(Titles("motiongravity{}"), Titles("accelerometeracceleration{}")),
+        accel_sign=-1,  # As Apple's Core Motion reports it.
+    ),
+    ImuFormat(
+        name="TUM",
+        signature=(r"^timestamp:.*\ntx:.*\nty:.*\ntz:.*\nqx:",),
+        clocks={"timestamp": 1.0},
+    ),
+    PLAIN,
+)

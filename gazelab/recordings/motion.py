@@ -1,24 +1,27 @@
 """Recorded body motion, made ready to turn a rig's base."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
-from scipy import fft
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
+from scipy.signal import butter, sosfiltfilt
 
 from gazelab.errors import InputError
 from gazelab.kernels import exact
 from gazelab.recordings.imu import ImuTrace, read_imu
-from gazelab.recordings.settings import Axis, GyroUnit, MotionSettings
+from gazelab.recordings.settings import Axis, GyroUnit, MotionSettings, Signal, TimeUnit
+from gazelab.rotations import compiled
 
 RATE = 500.0  # Hz
 CUTOFF = 0.2  # Hz
 MIN_DURATION, MAX_DURATION = 2.0, 7200.0  # s
 
 _MIN_FORWARD_ANGLE = np.radians(30)  # From the vertical.
-_LONG = 50_000  # samples
+_MAX_UP_ANGLE = np.radians(60)  # The nearest axis is always within 55° of the vertical.
+_SETTLING = 20.0  # s
 _LEAK = 0.5  # 1/s
 
 
@@ -82,6 +85,29 @@ def _unit_vector(axis: str) -> np.ndarray:
     return np.eye(3)["xyz".index(axis[-1])] * (-1 if axis[0] == "-" else 1)
 
 
+def _vertical(path: Path, trace: ImuTrace, given: MotionSettings) -> tuple[np.ndarray, str]:
+    """The unit vector (3,) that points up in the sensor's frame, and where it comes from."""
+    axis = given.up or trace.usual_up
+    if trace.up is None:
+        if given.forward and axis[-1] == given.forward[-1]:
+            raise InputError(
+                f"{path} does not show gravity. Give --up, another axis than --forward."
+            )
+        return _unit_vector(axis), f"The file shows no gravity, so {axis} is taken as up (see --up)"
+    agreement = float(trace.up @ _unit_vector(axis))
+    if given.up is None or agreement > np.cos(_MAX_UP_ANGLE):
+        return trace.up, "Gravity levels the sensor"
+    if agreement < -np.cos(_MAX_UP_ANGLE):  # Files seldom state which sign they give to gravity.
+        return -trace.up, f"Gravity levels the sensor, with its sign reversed to follow --up {axis}"
+    if given.columns:
+        return _unit_vector(axis), f"Against the file's gravity, {axis} is taken as up"
+    nearest = int(np.abs(trace.up).argmax())
+    raise InputError(
+        f"{path}: gravity shows that {'-' * int(trace.up[nearest] < 0)}{'xyz'[nearest]} points up, "
+        f"not {axis}. Leave --up out, or name the columns in --columns to insist."
+    )
+
+
 def _levelling(path: Path, up: np.ndarray, forward: Axis) -> np.ndarray:
     """The (3, 3) matrix that takes the sensor's frame to x forward, y left, z up."""
     left = np.cross(up, _unit_vector(forward))
@@ -118,18 +144,14 @@ def _even_angle(trace: ImuTrace, time: np.ndarray) -> np.ndarray:
 def high_pass(angle: np.ndarray) -> np.ndarray:
     """Remove what is slower than `CUTOFF` from (N, 3) angles sampled at `RATE`, with no lag.
 
-    The gain is 1 / (1 + (CUTOFF / f)^8), a fourth-order Butterworth filter run both ways. It is
-    applied to a sine series, so the result starts from zero and has no transient at either end.
+    The gain is 1 / (1 + (CUTOFF / f)^8), a fourth-order Butterworth filter run both ways. Each end
+    is first mirrored for as long as the filter needs to settle. SciPy's own padding cannot be
+    longer than the recording, and would leave a transient at both ends of a short one.
     """
-    length = count = len(angle)
-    if length > _LONG:  # A little is mirrored onto the end, to reach a length that is fast.
-        count = fft.next_fast_len(length - 1, real=True) + 1
-        angle = np.pad(angle, [(0, count - length), (0, 0)], "reflect", reflect_type="odd")
-    inner = (angle - np.linspace(angle[0], angle[-1], count))[1:-1]
-    frequency = np.arange(1, count - 1) * RATE / (2 * (count - 1))
-    gain = 1 / (1 + (CUTOFF / frequency) ** 8)
-    filtered = [fft.idst(gain * fft.dst(axis, type=1), type=1) for axis in inner.T]
-    return np.pad(np.column_stack(filtered), [(1, 1), (0, 0)])[:length]
+    extra = round(_SETTLING * RATE)
+    padded = np.pad(angle.T, [(0, 0), (extra, extra)], "reflect", reflect_type="odd")
+    sections = butter(4, CUTOFF, "highpass", fs=RATE, output="sos")
+    return sosfiltfilt(sections, padded, padlen=0)[:, extra:-extra].T
 
 
 @exact
@@ -141,26 +163,19 @@ def _integrate(angle: np.ndarray, velocity: np.ndarray, step: float) -> np.ndarr
     """
     quat = np.zeros((len(angle), 4))
     quat[0, 0] = 1.0
+    turn = np.empty(3)
     for i in range(len(angle) - 1):
-        w, x, y, z = quat[i]
-        size = np.sqrt(angle[i, 0] ** 2 + angle[i, 1] ** 2 + angle[i, 2] ** 2) + 1e-12
-        gw, scale = np.cos(size / 2), np.sin(size / 2) / size
-        gx, gy, gz = scale * angle[i, 0], scale * angle[i, 1], scale * angle[i, 2]
+        w, x, y, z = quat[i, 0], quat[i, 1], quat[i, 2], quat[i, 3]
+        goal = compiled.exponential(angle[i, 0], angle[i, 1], angle[i, 2])
         # Twice the vector part of conj(quat) * goal is the error, in the base's frame.
-        ex = 2 * _LEAK * (w * gx - x * gw - y * gz + z * gy)
-        ey = 2 * _LEAK * (w * gy + x * gz - y * gw - z * gx)
-        ez = 2 * _LEAK * (w * gz - x * gy + y * gx - z * gw)
-        a = (angle[i + 1, 0] - angle[i, 0] + ex * step) / 2
-        b = (angle[i + 1, 1] - angle[i, 1] + ey * step) / 2
-        c = (angle[i + 1, 2] - angle[i, 2] + ez * step) / 2
-        norm = np.sqrt(1 + a * a + b * b + c * c)
-        quat[i + 1, 0] = (w - x * a - y * b - z * c) / norm
-        quat[i + 1, 1] = (x + w * a + y * c - z * b) / norm
-        quat[i + 1, 2] = (y + w * b - x * c + z * a) / norm
-        quat[i + 1, 3] = (z + w * c + x * b - y * a) / norm
-        velocity[i, 0] += ex
-        velocity[i, 1] += ey
-        velocity[i, 2] += ez
+        error = compiled.product((w, -x, -y, -z), goal)
+        for axis in range(3):
+            pull = 2 * _LEAK * error[axis + 1]
+            turn[axis] = angle[i + 1, axis] - angle[i, axis] + pull * step
+            velocity[i, axis] += pull
+        turned = compiled.product((w, x, y, z), compiled.exponential(turn[0], turn[1], turn[2]))
+        for part in range(4):
+            quat[i + 1, part] = turned[part]
     velocity[-1] = velocity[-2]
     return quat
 
@@ -172,32 +187,37 @@ def read_motion(
     gyro_unit: GyroUnit | None = None,
     forward: Axis | None = None,
     up: Axis | None = None,
+    columns: Sequence[str | int] = (),
+    columns_are: Signal | None = None,
+    time_unit: TimeUnit | None = None,
+    gyro_scale: float | None = None,
+    imu_name: str | None = None,
 ) -> MotionRecording:
     """Read an IMU export, level it by gravity, and remove heading changes and drift.
 
     Args:
-        path: Delimited text with gyroscope columns, or else quaternions.
+        path: Delimited text with a gyroscope's columns, or else an orientation's.
         rate: Sampling rate in Hz, for a file that does not state it.
         gyro_unit: For a file that does not state it.
         forward: The sensor's axis that points forward. No file says how a sensor was mounted.
-        up: The sensor's axis that points up, for a file that does not show gravity; z if None.
+        up: The sensor's axis that points up, for a file that does not show gravity.
+        columns: X Y Z or TIME X Y Z, as titles or numbers from 1, if they are not recognized.
+        columns_are: What `columns` names, if not a gyroscope: ROLL PITCH YAW, or W X Y Z.
+        time_unit: Of the time column, for a file that does not state it.
+        gyro_scale: One count in `gyro_unit`, for a gyroscope that was logged in counts.
+        imu_name: Which sensor's rows to read, if the rows of several share the file.
     """
     path = Path(path)
-    mounting = "which of the sensor's axes points forward (give --forward x, -x, y, -y, z or -z)"
-    trace = read_imu(path, rate, gyro_unit, also_unsaid=[] if forward else [mounting])
-    assert forward is not None
+    flags = tuple(columns), columns_are, time_unit, gyro_scale, imu_name
+    given = MotionSettings(path, rate, gyro_unit, forward, up, *flags)
+    trace = read_imu(path, given)
+    assert forward is not None  # Or `read_imu` would have asked for it.
     if not MIN_DURATION <= trace.time[-1] <= MAX_DURATION:
         raise InputError(
             f"{path} lasts {trace.time[-1]:.4g} s, and a recording must last from "
-            f"{MIN_DURATION:g} to {MAX_DURATION:g} s. Check the time's unit and --rate."
+            f"{MIN_DURATION:g} to {MAX_DURATION:g} s. Check --time-unit and --rate."
         )
-    if trace.up is not None:
-        vertical, level_note = trace.up, "Gravity levels the sensor"
-    elif (up or "z")[-1] == forward[-1]:
-        raise InputError(f"{path} does not show gravity. Give --up, another axis than --forward.")
-    else:
-        vertical = _unit_vector(up or "z")
-        level_note = f"The file does not show gravity, so {up or 'z'} is taken as up (see --up)"
+    vertical, level_note = _vertical(path, trace, given)
     levelling = _levelling(path, vertical, forward)
 
     time = np.arange(int(trace.time[-1] * RATE + 1e-6) + 1) / RATE

@@ -1,99 +1,152 @@
 """The one reader of delimited text. Every table that a user supplies comes through here."""
 
-import csv
+import io
 import itertools
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from gazelab.errors import InputError
-from gazelab.recordings.columns import Column, parse_title, with_units
+from gazelab.recordings import bids, cells
+from gazelab.recordings.columns import Column, called, only, titles
+from gazelab.recordings.header import (
+    Header,
+    likely_titles,
+    numbered_header,
+    sidecar_header,
+    titled_header,
+)
+from gazelab.recordings.text import HEAD_LINES, MAX_ROWS, read_utf8, too_long
 
-MAX_BYTES = 2 * 10**9
-MAX_ROWS = 10_000_000  # An hour at 2 kHz is 7,200,000.
-
-_SEPARATORS = ("\t", ";", ",", "|", " ")
-_HEAD_LINES = 300  # The header lies within these, and they show the decimal mark.
 _MAX_LINE = 20_000
+_LINE = re.compile(rb"(?=[\s\S])[^\r\n]{0,%d}(?:\r\n?|\n)?" % _MAX_LINE)
 _CHUNK_CELLS = 2_000_000
-_SPARE_CELLS = 2  # Read past the header's end, to allow trailing separators and catch stray values.
-_MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", ".", "-")
-_COMMENT = r"#(?![A-Z/0]+[!?]|N/A)|//|%|```"  # But not a spreadsheet's #DIV/0! or #N/A.
-_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
-_THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_SUMMARY = r"(grand |sub ?)?(totals?|sum|summe|gesamt|mean|average|avg|median|std|stdev)\W*"
+_SUMMARY_ROWS = 1000  # A spreadsheet's totals are looked for in this many rows at the end.
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Numbers read from a table.
+    """What was read from a table.
 
     Attributes:
         values: (N, columns). NaN marks a cell that is empty or says "n/a" or the like.
         line: (N,) each row's line in the file, from 1.
+        labels: The cells, as they stand, of each column that was asked for as labels.
     """
 
     values: np.ndarray
     line: np.ndarray
+    labels: dict[Column, pd.Series]
 
 
 @dataclass(frozen=True)
 class Table:
-    """A file whose header has been found. `read` parses the columns that the caller wants."""
+    """A file whose header has been found. `read` parses the columns that the caller wants.
+
+    Attributes:
+        path: The file.
+        text: All of it, in UTF-8.
+        header: Its columns and first rows.
+        max_rows: The size limit.
+        unwanted: Rows are left out where such a column matches its pattern; see `without`.
+    """
 
     path: Path
-    preamble: str
-    columns: list[Column]
-    separator: str
-    first_line: int
-    first_rows: list[list[str]]
+    text: bytes = field(repr=False)
+    header: Header
     max_rows: int
+    unwanted: tuple[tuple[Column, str], ...] = ()
+    _samples: dict[Column, list[str]] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def columns(self) -> list[Column]:
+        """Every column, in the order of the file."""
+        return self.header.columns
+
+    def first_cells(self, column: Column) -> pd.Series:
+        """The column's cells in the first rows, as text."""
+        rows = self.header.first_rows
+        texts = [row[column.index].strip() if column.index < len(row) else "" for row in rows]
+        series = pd.Series(texts, dtype=object)
+        return series if column.part is None else cells.coordinate(series, column.part).str.strip()
 
     def sample(self, column: Column) -> list[str]:
         """The column's filled cells in the first rows, as text."""
-        cells = (row[column.index].strip() for row in self.first_rows if column.index < len(row))
-        return [cell for cell in cells if cell.lower() not in _MISSING]
+        if column not in self._samples:
+            filled = (c for c in self.first_cells(column) if c.lower() not in cells.MISSING)
+            self._samples[column] = [cell for cell in filled if not re.match(cells.COMMENT, cell)]
+        return self._samples[column]
+
+    def first_numbers(self, column: Column) -> np.ndarray:
+        """Those cells of `sample` that are numbers or clock times, as numbers."""
+        values = self._parse(pd.Series(self.sample(column), dtype=object), column, True)
+        return values[np.isfinite(values)]
 
     def holds_clock_times(self, column: Column) -> bool:
         """Whether the column holds times such as 14:03:59.250, with or without a date."""
-        return any(re.search(r"\d:\d\d:\d\d", cell) for cell in self.sample(column)[:1])
+        return any(map(cells.is_clock_time, self.sample(column)[:1]))
 
-    def read(self, columns: Sequence[Column]) -> Rows:
+    def named(self, names: Sequence[str | int]) -> list[Column]:
+        """The columns that --columns names. A column of points gives all its coordinates."""
+        found = []
+        for name in names:
+            if not (matches := called(self.columns, name)):
+                raise InputError(f"{self.path} has no column {name}, which --columns names.")
+            whole = [column for column in matches if not column.part]
+            only(whole, repr(name), self.path, "Give --columns their numbers, counted from 1.")
+            found += matches
+        if len(set(found)) < len(found):
+            raise InputError(f"--columns names a column twice: {titles(found)}.")
+        return found
+
+    def without(self, column: Column, pattern: str) -> "Table":
+        """The table without the rows whose label in `column` matches; see `cells.labelled`."""
+        drop = cells.labelled(self.first_cells(column), pattern)
+        rows = list(itertools.compress(self.header.first_rows, ~drop))
+        header = replace(self.header, first_rows=rows)
+        return replace(self, header=header, unwanted=(*self.unwanted, (column, pattern)))
+
+    def read(self, columns: Sequence[Column], labels: Sequence[Column] = ()) -> Rows:
         """Parse the columns. Empty rows and comments are dropped; clock times become seconds."""
-        cells = [cell for column in columns for cell in self.sample(column)]
-        # 1,234 could be either mark, so it proves nothing, and is refused unless another cell does.
-        comma = any(
-            _DECIMAL_COMMA.fullmatch(c) and not _THOUSANDS_COMMA.fullmatch(c) for c in cells
-        )
-        values, lines = [], []
+        comma = cells.shows_decimal_comma(c for column in columns for c in self.sample(column))
+        values: list[list[np.ndarray]] = []
+        lines, texts, last = [], [], pd.DataFrame()
         for chunk in self._chunks("," if comma else "."):
-            chunk = self._data_rows(chunk)
-            values.append(
-                np.column_stack([self._numbers(chunk[c.index], c, comma) for c in columns])
-            )
+            last = chunk = self._data_rows(chunk, columns)
+            values.append([self._numbers(chunk[c.index], c, comma) for c in columns])
             lines.append(chunk.index.to_numpy())
-        if not sum(map(len, lines)):
+            texts.append([chunk[column.index] for column in labels])
+        count = sum(map(len, lines))
+        if not count:
             raise _no_rows(self.path)
-        if sum(map(len, lines)) > self.max_rows:
-            raise _too_long(self.path, self.max_rows)
-        return Rows(np.concatenate(values), np.concatenate(lines))
+        if count > self.max_rows:
+            raise too_long(self.path, self.max_rows)
+        self._refuse_summary(last.tail(_SUMMARY_ROWS))
+        table = np.empty((count, len(columns)), order="F")  # Each column is contiguous.
+        for index, pieces in enumerate(zip(*values, strict=True)):
+            np.concatenate(pieces, out=table[:, index])
+        joined = [pd.Series(np.concatenate(pieces)) for pieces in zip(*texts, strict=True)]
+        return Rows(table, np.concatenate(lines), dict(zip(labels, joined, strict=True)))
 
     def _chunks(self, decimal: str) -> Iterator[pd.DataFrame]:
-        """The body in pieces of bounded size, indexed by line."""
-        width = max([len(self.columns), *map(len, self.first_rows)]) + _SPARE_CELLS
-        with open_text(self.path) as file, warnings.catch_warnings():
+        """The rows in pieces of bounded size, indexed by line."""
+        header = self.header
+        # One cell more allows a trailing separator, and catches a stray value.
+        width = max([self.columns[-1].index + 1, *map(len, header.first_rows)]) + 1
+        file = io.BytesIO(self.text)
+        file.seek(sum(map(len, _lines(self.text, header.first_line - 1))))
+        with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            for _ in range(self.first_line - 1):
-                file.readline()
             try:
                 for chunk in pd.read_csv(
                     file,
-                    sep=r"\s+" if self.separator == " " else self.separator,
+                    sep=r"\s+" if header.separator == " " else header.separator,
                     names=list(range(width)),
                     decimal=decimal,
                     keep_default_na=False,  # A row of NaN is a sample, not an empty row.
@@ -102,12 +155,13 @@ class Table:
                     skipinitialspace=True,
                     chunksize=_CHUNK_CELLS // width,
                 ):
-                    yield chunk.set_axis(chunk.index + self.first_line)
+                    chunk.index += header.first_line
+                    yield chunk
             except pd.errors.EmptyDataError:
                 return
             except pd.errors.ParserError as error:
                 if too_wide := re.search(r"in line (\d+), saw", str(error)):
-                    raise self._too_wide(int(too_wide[1]) + self.first_line - 1) from error
+                    raise self._too_wide(int(too_wide[1]) + header.first_line - 1) from error
                 raise InputError(
                     f"{self.path} has a quotation mark that is never closed. Remove or close it."
                 ) from error
@@ -118,92 +172,74 @@ class Table:
             "Name every column; if numbers hold commas, separate the columns by semicolons."
         )
 
-    def _data_rows(self, chunk: pd.DataFrame) -> pd.DataFrame:
-        """The chunk without empty rows and comments."""
-        filled = chunk.notna().to_numpy()
-        keep = filled.any(axis=1)
-        if not _is_numeric(chunk[0]):
-            keep &= ~chunk[0].astype(str).str.match(_COMMENT).to_numpy(bool)
-        stray = keep & filled[:, len(self.columns) :].any(axis=1)
-        if stray.any():
-            raise self._too_wide(chunk.index[stray.argmax()])
-        return chunk[keep]
+    def _data_rows(self, chunk: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+        """The chunk without empty rows, comments, unwanted rows and repeats of the header."""
+        first = chunk[columns[0].index]
+        drop = first.isna().to_numpy(copy=True)
+        drop[drop] = chunk[drop].isna().all(axis=1)
+        if not cells.is_numeric(chunk[0]):
+            # In a column that is not read, #1 is a label and not a comment.
+            is_read = any(column.index == 0 for column in columns)
+            comment = cells.COMMENT if is_read else rf"(?!#\d+\s*$)(?:{cells.COMMENT})"
+            drop |= chunk[0].astype(str).str.match(comment).to_numpy(bool)
+        if not cells.is_numeric(first) and columns[0].title:
+            drop |= (first == columns[0].title).to_numpy(bool)
+        for column, pattern in self.unwanted:
+            drop |= cells.labelled(chunk[column.index], pattern)
+        for spare in chunk.columns[self.columns[-1].index + 1 :]:
+            if (stray := chunk[spare].notna().to_numpy() & ~drop).any():
+                raise self._too_wide(chunk.index[stray.argmax()])
+        return chunk[~drop] if drop.any() else chunk
 
-    def _numbers(self, cells: pd.Series, column: Column, comma: bool) -> np.ndarray:
-        if _is_numeric(cells):
-            values = cells.to_numpy(float)
-        elif self.holds_clock_times(column):
-            values = _clock_seconds(cells.astype(str).str.strip()).to_numpy(float)
-        else:
-            text = cells.astype(str).str.replace(",", ".") if comma else cells.astype(str)
-            values = pd.to_numeric(text, errors="coerce").to_numpy(float)
-            odd = np.isnan(values)
-            text = text[odd].str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
-            values[odd] = pd.to_numeric(text, errors="coerce")
-        unread = cells[~np.isfinite(values)].dropna().astype(str).str.strip()
-        blank = unread.str.lower().isin(_MISSING) | unread.str.match(_COMMENT)
+    def _refuse_summary(self, rows: pd.DataFrame) -> None:
+        """A spreadsheet's row of totals would otherwise pass for a sample or a target."""
+        for _, column in rows.select_dtypes(exclude="number").items():
+            summary = cells.labelled(column, _SUMMARY)
+            if 0 < summary.sum() <= min(10, len(summary) / 2):  # More would be a condition's name.
+                line = rows.index[summary.argmax()]
+                raise InputError(
+                    f"{self.path}, line {line}: the row {column[line]!r} seems to sum up the "
+                    "others. Delete it, or give it another label if it is data."
+                )
+
+    def _parse(self, texts: pd.Series, column: Column, comma: bool) -> np.ndarray:
+        if not cells.is_numeric(texts) and self.holds_clock_times(column):
+            return cells.clock_seconds(texts, cells.is_iso_date(self.sample(column)[0]))
+        return cells.numbers(texts, comma)
+
+    def _numbers(self, texts: pd.Series, column: Column, comma: bool) -> np.ndarray:
+        if column.part is not None:
+            texts = cells.coordinate(texts, column.part)
+        if not cells.is_numeric(texts) and not self.sample(column):  # It began with lost samples.
+            comma = comma or cells.shows_decimal_comma(texts.dropna().astype(str)[:HEAD_LINES])
+        values = self._parse(texts, column, comma)
+        unread = texts[~np.isfinite(values)].dropna().astype(str).str.strip()
+        blank = unread.str.lower().isin(cells.MISSING) | unread.str.match(cells.COMMENT)
         for line, cell in unread[~blank].items():
             raise InputError(
-                f"{self.path}, line {line}: {cell[:40]!r} in column {column.title!r} is not a "
+                f"{self.path}, line {line}: {cell[:40]!r} in column {titles([column])} is not a "
                 "plain, finite number. Write numbers like -1234.5, with one decimal mark "
                 "throughout and no unit or thousands separator."
             )
         return values
 
 
-def _is_numeric(cells: pd.Series) -> bool:
-    return cells.dtype.kind in "fiu"
-
-
-def _clock_seconds(text: pd.Series) -> pd.Series:
-    """Seconds from ISO 8601 dates and times, or from hh:mm:ss.fff."""
-    text = text.str.replace(",", ".")
-    if text.str.contains("-").any():
-        stamps = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-        return (stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    return pd.to_timedelta(text, errors="coerce").dt.total_seconds()
-
-
-def open_text(path: Path) -> TextIO:
-    """Open a user's file as UTF-8 text."""
-    return path.open(encoding="utf-8-sig", errors="replace")
-
-
 def _no_rows(path: Path) -> InputError:
     return InputError(f"{path} has no rows below its header. Export it again.")
 
 
-def _too_long(path: Path, max_rows: int) -> InputError:
-    return InputError(f"{path} has over {max_rows:,} rows, the limit. Split it.")
-
-
-def check_size(path: Path, max_rows: int = MAX_ROWS) -> None:
-    """Refuse a file that is missing or past the size limits, before any of it is parsed."""
-    try:
-        size = path.stat().st_size
-        if size > MAX_BYTES:
-            raise InputError(
-                f"{path} is {size / 1e9:.1f} GB, over the limit of {MAX_BYTES / 1e9:g} GB. "
-                "Split it, or delete the columns that are not needed."
-            )
-        line_feeds = returns = 0
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                line_feeds += block.count(b"\n")
-                returns += 0 if line_feeds else block.count(b"\r")
-                if max(line_feeds, returns) > max_rows + _HEAD_LINES:
-                    raise _too_long(path, max_rows)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-
-
-def _split(line: str, separator: str) -> list[str]:
-    line = line.strip() if separator == " " else line.rstrip("\n")
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+def _lines(text: bytes, count: int) -> list[bytes]:
+    return [line[0] for line in itertools.islice(_LINE.finditer(text), count)]
 
 
 def open_table(
-    path: Path, is_header: Callable[[list[Column]], bool], wanted: str, max_rows: int = MAX_ROWS
+    path: Path,
+    is_header: Callable[[list[Column]], bool],
+    wanted: str,
+    max_rows: int = MAX_ROWS,
+    *,
+    names: Sequence[str | int] = (),
+    text: bytes | None = None,
 ) -> Table:
     """Find the header and the separator, below any titles, comments or export details.
 
@@ -212,38 +248,31 @@ def open_table(
         is_header: Whether a line's cells name the columns that the caller needs.
         wanted: Those columns in words, for the error when no line has them.
         max_rows: The size limit.
+        names: The user's --columns. If given, they find the header in place of `is_header`.
+        text: The file's text, if the caller has already had it from `read_utf8`.
     """
-    check_size(path, max_rows)
-    with open_text(path) as file:
-        head = list(itertools.islice(iter(lambda: file.readline(_MAX_LINE), ""), _HEAD_LINES))
-    for number, line in enumerate(head):
-        if len(line) == _MAX_LINE or "\0" in line:
-            raise InputError(f"{path} is not a table in UTF-8 text. Save it as CSV (UTF-8).")
-        line = line.lstrip("#%/")  # NumPy and ROS comment their headers out.
-        for separator in _SEPARATORS:
-            if separator not in line:
-                continue
-            columns = [parse_title(*cell) for cell in enumerate(_split(line, separator))]
-            if not is_header(columns):
-                continue
-            rows = [_split(row, separator) for row in head[number + 1 :]]
-            if separator == " " and not _has_number_row(rows, len(columns)):
-                continue  # A sentence that mentions the columns.
-            if not rows:
-                raise _no_rows(path)
-            while not columns[-1].title:
-                columns.pop()
-            first_line = number + 2
-            if completed := with_units(columns, rows[0]):
-                columns, rows, first_line = completed, rows[1:], first_line + 1
-            return Table(
-                path, "".join(head[:number]), columns, separator, first_line, rows, max_rows
-            )
-    first = next((line.strip() for line in head if line.strip()), None)
-    if first is None:
+    text = read_utf8(path, max_rows) if text is None else text
+    lines = [line.decode(errors="replace") for line in _lines(text, HEAD_LINES)]
+    if any(len(line) >= _MAX_LINE or "\0" in line for line in lines):
+        raise InputError(f"{path} is not a table in text. Save it as CSV (UTF-8).")
+    if not any(line.strip() for line in lines):
         raise InputError(f"{path} is empty. It needs {wanted}.")
-    raise InputError(f"{path} has no header row with {wanted}. It begins {first[:120]!r}.")
-
-
-def _has_number_row(rows: list[list[str]], width: int) -> bool:
-    return any(len(row) == width and re.fullmatch(r"[-+\d.:eE]+", row[0]) for row in rows)
+    names = [str(name).strip() for name in names]
+    if described := bids.describe(path):
+        header: Header | None = sidecar_header(lines, *described)
+    elif names and all(name.isdecimal() for name in names):
+        if min(map(int, names)) < 1:
+            raise InputError("--columns counts from 1.")
+        header = numbered_header(lines, [int(name) - 1 for name in names])
+    elif names:
+        header = titled_header(lines, lambda columns: all(called(columns, n) for n in names))
+    else:
+        header = titled_header(lines, is_header)
+    if header is None:
+        lack = f"header row with {wanted}"
+        if names:
+            lack = f"numbers under the columns {', '.join(map(str, names))}, which --columns names"
+        raise InputError(f"{path} has no {lack}. It has the line {likely_titles(lines)[:200]!r}.")
+    if not any(map(any, header.first_rows)) and len(lines) < HEAD_LINES:
+        raise _no_rows(path)
+    return Table(path, text, header, max_rows)

@@ -37,12 +37,17 @@ def _is_header(columns: list[Column]) -> bool:
 
 
 def read_targets(path: str | Path) -> Targets:
-    """Read a table with the columns `azimuth_deg` and `elevation_deg`."""
+    """Read a list of targets.
+
+    Args:
+        path: A table with the columns `azimuth_deg` and `elevation_deg`, or the same in `_rad`.
+    """
     path = Path(path)
     table = open_table(path, _is_header, "the columns azimuth_deg and elevation_deg", MAX_TARGETS)
     columns = []
     for name, pattern in _NAMES.items():
-        column = only(matching(table.columns, pattern), f"the {name}", path)
+        remedy = "Keep one, and delete or rename the others."
+        column = only(matching(table.columns, pattern), f"the {name}", path, remedy)
         if column.unit not in _RADIANS_PER:
             raise InputError(
                 f"{path}: column {column.title!r} does not say whether it is in degrees or "

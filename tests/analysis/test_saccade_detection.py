@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from gazelab.analysis.saccade_detection import detect_saccades
 
@@ -50,6 +52,57 @@ def test_blinks_spikes_dropouts_and_joined_trials_make_no_saccades():
     time[1050:] += 3.0
     gaze[1050:] -= 0.1
     np.testing.assert_allclose(measures(time, gaze)[0], ONSETS, atol=0.008)
+
+
+@settings(max_examples=60)
+@given(
+    rate=st.sampled_from([120, 500, 1000]),
+    losses=st.lists(st.tuples(st.floats(0, 2.3), st.floats(0.001, 0.12)), max_size=12),
+    rows_are_missing=st.booleans(),
+)
+def test_dropouts_lose_only_the_saccades_near_them(rate, losses, rows_are_missing):
+    time, gaze = recording(rate)
+    is_clear = np.ones(len(ONSETS), bool)
+    for start, length in losses:
+        gaze[(time >= start) & (time < start + length)] = np.nan
+        is_clear &= (start > ONSETS + DURATIONS + 0.08) | (start + length < ONSETS - 0.08)
+    kept = np.isfinite(gaze[:, 0]) | (not rows_are_missing)
+    found = detect_saccades(time[kept], gaze[kept]).saccades
+    nearest = [int(np.abs(ONSETS - saccade.onset).argmin()) for saccade in found]
+    assert set(np.flatnonzero(is_clear)) <= set(nearest)
+    assert len(set(nearest)) == len(nearest)
+    for index, saccade in zip(nearest, found, strict=True):
+        assert np.degrees(saccade.amplitude) == pytest.approx(abs(AMPLITUDES[index]), rel=0.08)
+        assert np.isfinite([saccade.duration, saccade.peak_speed, *saccade.profile_speed]).all()
+
+
+def test_a_pause_between_trials_is_not_a_blink():
+    time, gaze = recording(500)
+    end = np.searchsorted(time, ONSETS[1] + DURATIONS[1] + 0.025)
+    paused = np.where(np.arange(len(time)) < end, time, time + 2)
+    assert len(detect_saccades(paused, gaze).saccades) == 4
+    gaze[end : end + 40] = np.nan
+    found = detect_saccades(time, gaze)
+    assert (len(found.saccades), found.dropped) == (3, {"blink": 1})
+
+
+def test_each_dropped_candidate_has_its_reason():
+    time, gaze = recording(500)
+    gaze[660:668] = np.nan  # 16 ms, inside the third saccade.
+    gaze[300:, 0] += np.radians(np.minimum(np.arange(len(time) - 300) * 0.1, 0.6))
+    gaze[1050:] += 0.05
+    found = detect_saccades(time, gaze)
+    assert len(found.saccades) == 3
+    assert found.dropped == {"lost_data": 1, "small": 1, "impossible": 1}
+
+
+def test_two_cameras_that_take_turns_give_their_joint_rate():
+    time, gaze = recording(1200)
+    taken = np.isin(np.arange(len(time)) % 10, [0, 1])
+    found = detect_saccades(time[taken], gaze[taken])
+    assert found.rate == pytest.approx(240, abs=1)
+    amplitudes = np.degrees([saccade.amplitude for saccade in found.saccades])
+    np.testing.assert_allclose(amplitudes, np.abs(AMPLITUDES), rtol=0.06)
 
 
 def test_stamps_rounded_to_milliseconds_give_the_true_rate():

@@ -10,7 +10,7 @@ from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
 from gazelab.experiments.compare import fit
-from gazelab.experiments.compare.pairing import Pair, repeat, track
+from gazelab.experiments.compare.pairing import Pair, intervals, repeat, track
 
 AMPLITUDES = np.array([4.0, -4, 8, -8, 12, -12, 6, -6, 10, -10, 15, -15])
 SCREEN = ["--screen-px", "1000", "800", "--screen-cm", "50", "40", "--distance-cm", "60"]
@@ -62,6 +62,35 @@ def test_the_model_matches_a_recording_of_itself(tmp_path):
     assert summary["saccades"] == summary["model_saccades"] == 12
     assert summary["peak_velocity_ratio"] == pytest.approx(1, abs=0.03)
     assert summary["duration_ratio"] == pytest.approx(1, abs=0.03)
+    low, high = summary["duration_ratio_interval"]
+    assert low < summary["duration_ratio"] < high < low + 0.1
+
+
+def test_the_intervals_cover_the_true_ratio_95_times_in_100():
+    random = np.random.default_rng(0)
+    saccade = dataclasses.make_dataclass("Move", ["duration", "peak_speed"])
+    covered = []
+    for scatter in np.exp(random.normal(0, 0.2, (200, 20, 2))):
+        pairs = [Pair(0, saccade(1, 1), saccade(1.3 * a, 0.8 * b)) for a, b in scatter]
+        bounds = zip(intervals(pairs), (0.8, 1.3), strict=True)
+        covered += [low < true < high for (low, high), true in bounds]
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
+
+
+def test_the_verdict_counts_what_was_dropped_and_the_config_repeats_it(tmp_path, capsys):
+    time, gaze = person()
+    gaze[490:498] = gaze[1030:1100] = np.nan
+    path = tmp_path / "bare.txt"
+    np.savetxt(path, np.column_stack([1000 * time, gaze]))
+    flags = ["--columns", "1", "2", "3", "--time-unit", "ms", "--gaze-unit", "deg"]
+    assert main(["compare", str(path), *flags, "--out", str(tmp_path / "a")]) == 0
+    said = " ".join(capsys.readouterr().out.split())
+    assert "10 saccades" in said
+    assert "2 candidates were dropped: 1 touched lost data" in said
+    assert "95% interval" in said
+    again = ["--config", str(tmp_path / "a" / "config.toml"), "--out", str(tmp_path / "b")]
+    assert main(["compare", *again]) == 0
+    assert runs.read_summary(tmp_path / "b")["dropped_candidates"]["blink"] == 1
 
 
 def test_a_recording_without_saccades_is_reported_but_not_fitted(tmp_path, capsys):

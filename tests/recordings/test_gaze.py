@@ -5,7 +5,6 @@ import pytest
 
 from gazelab import rotations
 from gazelab.errors import InputError
-from gazelab.recordings import eyelink
 from gazelab.recordings.gaze import read_gaze
 from gazelab.recordings.settings import GazeFormat
 
@@ -22,11 +21,11 @@ def table(folder, header, row, count=20):
     return path
 
 
-def asc(folder, *trials, coords="GAZE_COORDS 0.00 0.00 999.00 799.00"):
+def asc(folder, *trials, coords="GAZE_COORDS 0.00 0.00 999.00 799.00", res=".\t."):
     lines = ["** CONVERTED FROM a.edf", f"MSG\t1 {coords}", "   12.5  0.25"]
     for eyes, samples in trials:
         lines += [f"START\t1\t{eyes}\tSAMPLES", f"SAMPLES\tGAZE\t{eyes}\tRATE\t1000.00", *samples]
-        lines.append("END\t2\tSAMPLES\tEVENTS\tRES\t35.0\t35.0")
+        lines.append(f"END\t2\tSAMPLES\tEVENTS\tRES\t{res}")
     path = folder / "gaze.asc"
     path.write_text("\n".join(lines) + "\n")
     return path
@@ -48,7 +47,7 @@ def samples(times, *points):
             {},
         ),
         ("TIMESTAMP\tRIGHT_GAZE_X\tRIGHT_GAZE_Y", f"{{}}\t{X}\t{Y}", {"rate": 500}),
-        ("x,y", "0.7995,0.249375", {"rate": 500, "gaze_unit": "fraction"}),
+        ("x,y", "0.8,0.25", {"rate": 500, "gaze_unit": "fraction"}),
         ("time_ms,x_px,y_px", "{},300,200", {"origin": "center"}),
         ("T_ms,a_px,b_px", f"{{}},{X},{Y}", {"columns": ("t_ms", "a_px", "b_px")}),
     ],
@@ -78,7 +77,7 @@ def test_lost_samples_and_restarting_clocks(tmp_path):
         ("time,x_deg,y_deg", "{},5,6", None, "--rate"),
         ("time_s,x_deg,y_deg", "{},5,6", None, "0.5 samples a second"),
         ("time_ms,x_deg,y_deg", "{},500,600", None, "too large"),
-        ("time_ms,x_px,y_px", "{},1500,600", SCREEN, "off a screen"),
+        ("time_ms,x_px,y_px", "{},1500,600", SCREEN, "off the screen"),
         ("time_ms,x_px,y_px", "{},0,0", SCREEN, "every gaze sample is missing"),
         ("time_ms,x_px,y_px", "{},5,6", GazeFormat((99, 99), (50, 40), 600), "in centimetres"),
         ("time_ms,a,b", "{},5,6", None, "--columns"),
@@ -98,8 +97,7 @@ def test_asc_states_its_own_pixels(tmp_path, coords):
     np.testing.assert_allclose(found.gaze, [DIRECTION] * 10)
 
 
-def test_asc_trials_may_change_eye_and_share_stamps(tmp_path, monkeypatch):
-    monkeypatch.setattr(eyelink, "_BATCH_LINES", 7)
+def test_asc_trials_may_change_eye_and_share_stamps(tmp_path):
     both = samples(np.repeat(range(100, 105), 2), f"{X}\t{Y}", ".\t   .")
     right = samples(np.repeat(range(900, 903), 2), f"{X}\t{Y}")
     path = asc(tmp_path, ("LEFT\tRIGHT", both), ("RIGHT", right))
@@ -107,7 +105,8 @@ def test_asc_trials_may_change_eye_and_share_stamps(tmp_path, monkeypatch):
     np.testing.assert_allclose(left.time, np.r_[0:5:0.5, 800:803:0.5] / 1000)
     np.testing.assert_allclose([*left.gaze[:10], *right.gaze[10:]], [DIRECTION] * 16)
     assert (left.lost_fraction, right.lost_fraction) == (6 / 16, 10 / 16)
-    assert [found.eye for found in read_gaze(path, SCREEN)] == ["left"]
+    best = [(found.eye, len(found.time), found.lost_fraction) for found in read_gaze(path, SCREEN)]
+    assert best == [("left", 10, 0), ("right", 6, 0)]
 
 
 @pytest.mark.parametrize(

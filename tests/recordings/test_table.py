@@ -1,12 +1,14 @@
 """The shared table reader, through the simplest of its users."""
 
+import gzip
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gazelab.errors import InputError
-from gazelab.recordings import table, targets
+from gazelab.recordings import table, targets, text
 from gazelab.recordings.columns import parse_title
 from gazelab.recordings.targets import read_targets
 
@@ -120,6 +122,42 @@ def test_bad_headers_are_named(tmp_path, text, message):
         read(tmp_path, text)
 
 
+@settings(max_examples=60)
+@given(
+    rows=st.lists(
+        st.tuples(st.sampled_from(["", "up", "café", "±5°"]), ANGLES), min_size=1, max_size=5
+    ),
+    titles=st.sampled_from(["name;azimuth (°);elevation (°)", "µ;Azimuth [°];Elevation [°]"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16"]),
+    packed=st.booleans(),
+)
+def test_every_encoding_gives_the_same_text(tmp_path_factory, rows, titles, encoding, packed):
+    content = "\r\n".join([titles, *(f"{name};{angle};0" for name, angle in rows)])
+    path = tmp_path_factory.getbasetemp() / "targets.csv"
+    path.write_bytes((gzip.compress if packed else bytes)(content.encode(encoding)))
+    assert text.read_utf8(path).decode() == content
+    np.testing.assert_allclose(np.degrees(read_targets(path).azimuth), [row[1] for row in rows])
+
+
+def test_packed_files_are_limited_by_their_unpacked_size(tmp_path, monkeypatch):
+    path, packed = tmp_path / "t.gz", gzip.compress(b"azimuth_deg,elevation_deg\n" + b"1,2\n" * 999)
+    path.write_bytes(packed[:-9])
+    with pytest.raises(InputError, match="damaged gzip"):
+        read_targets(path)
+    path.write_bytes(packed)
+    monkeypatch.setattr(text, "MAX_BYTES", 10 * len(packed))
+    with pytest.raises(InputError, match="more text than the limit"):
+        read_targets(path)
+
+
+def test_labels_comments_and_totals_are_told_apart(tmp_path):
+    header = "trial,azimuth_deg,elevation_deg\n"
+    body = "#1,10,0\n# 7,8,9\n#old,5,5\n#2,-10,5\n" + header + "3,0,5\n"
+    np.testing.assert_allclose(np.degrees(read(tmp_path, header + body).azimuth), [10, -10, 0])
+    with pytest.raises(InputError, match="line 8: the row 'Total:'"):
+        read(tmp_path, header + body + "Total:,0,10\n")
+
+
 def test_lines_are_counted_across_chunks(tmp_path, monkeypatch):
     monkeypatch.setattr(table, "_CHUNK_CELLS", 12)
     found = read(tmp_path, "azimuth_deg,elevation_deg\n" + "1,2\n\n" * 10)
@@ -130,7 +168,7 @@ def test_size_limits(tmp_path):
     with pytest.raises(InputError, match="over 100,000 rows"):
         read(tmp_path, "azimuth_deg,elevation_deg\n" + "1,2\n" * (targets.MAX_TARGETS + 1))
     with (tmp_path / "huge.csv").open("wb") as sparse:
-        sparse.truncate(table.MAX_BYTES + 1)
+        sparse.truncate(text.MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 2 GB"):
         read_targets(tmp_path / "huge.csv")
     with pytest.raises(InputError, match="Cannot read"):

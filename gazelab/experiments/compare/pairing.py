@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import trim_mean
+from scipy.stats.mstats import trimmed_mean_ci
 
 from gazelab import rotations
 from gazelab.agents.policy import Policy
@@ -16,6 +17,7 @@ MAX_PAIRS = 400
 """The model repeats about this many saccades at most, drawn at random from all recordings."""
 
 _LEAD_IN = 0.15  # s of fixation before each pulse.
+_TRIM = 0.1  # Of the ratios, at each end.
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,24 @@ def ratios(pairs: Sequence[Pair]) -> tuple[float, float]:
     """The model's peak speed and duration over the recorded ones: 10% trimmed geometric means."""
     if not pairs:
         return np.nan, np.nan
+    speed, duration = np.exp(trim_mean(_log_ratios(pairs), _TRIM))
+    return float(speed), float(duration)
+
+
+def intervals(pairs: Sequence[Pair]) -> list[tuple[float, float]] | None:
+    """The 95% confidence interval of each of the two `ratios`, or None with under three pairs.
+
+    They are Tukey and McLaughlin's intervals for a trimmed mean, and treat saccades as independent.
+    """
+    if len(pairs) < 3:
+        return None
+    bounds = np.exp([trimmed_mean_ci(logs, (_TRIM, _TRIM)) for logs in _log_ratios(pairs).T])
+    return [(float(low), float(high)) for low, high in bounds]
+
+
+def _log_ratios(pairs: Sequence[Pair]) -> np.ndarray:
     each = [
         (p.model.peak_speed / p.recorded.peak_speed, p.model.duration / p.recorded.duration)
         for p in pairs
     ]
-    speed, duration = np.exp(trim_mean(np.log(each), 0.1))
-    return float(speed), float(duration)
+    return np.log(each)

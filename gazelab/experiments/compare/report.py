@@ -2,16 +2,16 @@
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from gazelab.analysis import main_sequence
-from gazelab.analysis.saccade_detection import DetectedSaccade
+from gazelab.analysis.saccade_detection import DROP_REASONS, DetectedSaccade
 from gazelab.experiments.compare import fit
-from gazelab.experiments.compare.pairing import Pair, ratios
+from gazelab.experiments.compare.pairing import Pair, intervals, ratios
 from gazelab.reporting import style
 from gazelab.reporting.page import Section
 
@@ -25,6 +25,9 @@ DETECTOR = (
     "\n\nThe model repeats recorded saccades' sizes and directions. It is sampled at each "
     "recording's rate, and goes through the same filter and thresholds. Its durations here are "
     "therefore shorter than those of gazelab evaluate, which run until 1% of peak speed."
+    "\n\nThe ratios are 10% trimmed geometric means over the pairs of saccades. Their intervals "
+    "(Tukey and McLaughlin) cover the scatter between saccades, but not an error in the tracker's "
+    "calibration or in the screen's geometry."
 )
 _COLOURS = {"recorded": style.ORANGE, "model": style.BLUE}
 _MAX_PROFILES = 40
@@ -106,17 +109,27 @@ def lines(
     }
 
 
-def verdict(recorded: int, files: int, pairs: Sequence[Pair]) -> str:
+def verdict(recorded: int, files: int, dropped: Mapping[str, int], pairs: Sequence[Pair]) -> str:
+    """The result in a few sentences. `dropped` counts candidates by the keys of `DROP_REASONS`."""
     where = "the file" if files == 1 else f"{files} files"
+    found = f"{recorded or 'No'} saccade{'s' * (recorded > 1)} of 1° or more in {where}."
+    if total := sum(dropped.values()):
+        reasons = [f"{dropped[key]} {why}" for key, why in DROP_REASONS.items() if dropped[key]]
+        counted = "1 candidate was" if total == 1 else f"{total} candidates were"
+        found += f" {counted} dropped: {', '.join(reasons)}."
+    else:
+        found += " No candidate was dropped."
     if not recorded:
-        return f"No saccade of 1° or more was found in {where}, away from blinks and lost data."
-    found = f"{recorded} saccade{'s' * (recorded > 1)} of 1° or more in {where}."
+        return found
     if not pairs:
         return f"{found} The model made no movement that the detector takes for a saccade."
     speed, duration = ratios(pairs)
+    bounds = [f" (95% interval {low:.2f} to {high:.2f})" for low, high in intervals(pairs) or []]
+    speed_bounds, duration_bounds = bounds or ("", " (too few saccades for an interval)")
+    which = "the same movements" if len(pairs) == recorded else f"{len(pairs)} of those saccades"
     return (
-        f"{found} For the same movements, the model's peak speed is {speed:.2f} times the "
-        f"recorded one, and its duration {duration:.2f} times."
+        f"{found} For {which}, the model's peak speed is {speed:.2f} times the recorded "
+        f"one{speed_bounds}, and its duration {duration:.2f} times{duration_bounds}."
     )
 
 
@@ -136,9 +149,10 @@ def sections(
     recorded: Sequence[DetectedSaccade],
     pairs: Sequence[Pair],
     recordings: list[dict[str, Any]],
+    notes: Sequence[str],
     candidates: list[dict[str, Any]],
 ) -> list[Section]:
-    """The report's body, from the saccades and the summary's rows."""
+    """The report's body, from the saccades, the summary's rows and the readers' notes."""
     groups: Groups = {"recorded": recorded, "model": [pair.model for pair in pairs]}
     body = []
     if recorded:
@@ -156,4 +170,8 @@ def sections(
             "λ_D / λ_E, so the other weights are held. The figures above show the best eye."
         )
         body.append(Section("Fit", text, rows=candidates))
-    return [*body, Section("Recordings", rows=recordings), Section("Method", DETECTOR)]
+    return [
+        *body,
+        Section("Recordings", "\n\n".join(notes), rows=recordings),
+        Section("Method", DETECTOR),
+    ]

@@ -8,10 +8,15 @@ import numpy as np
 
 from gazelab import config, files, runs
 from gazelab.agents.policy import load_policy
-from gazelab.analysis.saccade_detection import DetectedSaccade, Detection, detect_saccades
+from gazelab.analysis.saccade_detection import (
+    DROP_REASONS,
+    DetectedSaccade,
+    Detection,
+    detect_saccades,
+)
 from gazelab.errors import InputError
 from gazelab.experiments.compare import fit, report
-from gazelab.experiments.compare.pairing import pair_up, ratios
+from gazelab.experiments.compare.pairing import intervals, pair_up, ratios
 from gazelab.experiments.compare.settings import CompareSettings
 from gazelab.recordings.gaze import read_gaze
 from gazelab.reporting.page import write_report
@@ -23,7 +28,7 @@ def run(settings: CompareSettings, out: Path, *, overwrite: bool = False) -> dic
     if not settings.files:
         raise InputError("Name one or more recordings, as in: gazelab compare subject.asc")
     policy = load_policy(settings.policy)
-    recordings, detections = _detect(settings)
+    recordings, detections, notes, doubts = _detect(settings)
     model = fit.Candidate(policy, pair_up(policy, detections, settings.seed))
     if settings.fit:
         fit.check(model)
@@ -42,39 +47,58 @@ def run(settings: CompareSettings, out: Path, *, overwrite: bool = False) -> dic
         repeated["onset_s"] = [pair.recorded.onset for pair in model.pairs]
         files.write_table(folder.path / "model_saccades.csv", repeated)
 
-        verdict = report.verdict(len(recorded), len(settings.files), model.pairs)
-        figures = {"saccades": len(recorded), **_match(model), "recordings": recordings}
+        dropped = {key: sum(found.dropped[key] for found in detections) for key in DROP_REASONS}
+        verdict = report.verdict(len(recorded), len(settings.files), dropped, model.pairs)
+        speed_interval, duration_interval = intervals(model.pairs) or (None, None)
+        figures = {
+            "saccades": len(recorded),
+            "dropped_candidates": dropped,
+            **_match(model),
+            "peak_velocity_ratio_interval": speed_interval,
+            "duration_ratio_interval": duration_interval,
+            "recordings": recordings,
+            "notes": notes,
+        }
         saccades = [saccade for _, saccade in recorded]
         figures["main_sequence"] = report.lines(saccades, model.pairs)
         tried = [_match(candidate) for candidate in candidates]
         if candidates:
             verdict += " " + report.fit_verdict(candidates)
             figures["candidates"] = tried
-        body = report.sections(saccades, model.pairs, recordings, tried)
+        verdict = " ".join([verdict, *doubts])
+        body = report.sections(saccades, model.pairs, recordings, notes, tried)
         write_report(folder, "Recorded saccades beside the model's", verdict, body)
         return folder.finish({"verdict": verdict, **figures})
 
 
-def _detect(settings: CompareSettings) -> tuple[list[dict[str, Any]], list[Detection]]:
-    """A row that describes each recorded eye, and its saccades. Samples are not kept."""
-    rows, detections = [], []
+def _detect(
+    settings: CompareSettings,
+) -> tuple[list[dict[str, Any]], list[Detection], list[str], list[str]]:
+    """A row and the saccades of each recorded eye, and the readers' notes and doubts."""
+    rows, detections, notes = [], [], []
+    doubts: list[str] = []
     distinct_names = len({path.name for path in settings.files}) == len(settings.files)
     for path in settings.files:
-        for recording in read_gaze(path, settings):
+        name = path.name if distinct_names else str(path)
+        eyes = read_gaze(path, settings)
+        notes.append(" ".join([f"{name}:", *eyes[0].notes, *eyes[0].doubts]))
+        doubts += eyes[0].doubts
+        for recording in eyes:
             found = detect_saccades(recording.time, recording.gaze)
             detections.append(found)
             rows.append(
                 {
-                    "file": path.name if distinct_names else str(path),
+                    "file": name,
                     "eye": recording.eye or "unstated",
                     "rate_hz": found.rate,
                     "length_s": recording.time[-1],
                     "lost_percent": 100 * recording.lost_fraction,
                     "noise_deg_s": np.degrees(found.noise.mean()),
                     "saccades": len(found.saccades),
+                    "dropped": found.dropped.total(),
                 }
             )
-    return rows, detections
+    return rows, detections, notes, doubts
 
 
 def _table(
