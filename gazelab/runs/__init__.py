@@ -20,6 +20,7 @@ import filelock
 
 from gazelab import config, files
 from gazelab.errors import InputError
+from gazelab.idle import EffectChecked
 from gazelab.runs.folder import (
     CHECKPOINT,
     CONFIG,
@@ -138,12 +139,14 @@ def start(
     Args:
         out: The run's folder.
         command: The command's name.
-        settings: Its settings. No file that they name is replaced.
+        settings: Its settings. No file that they name is replaced, and none may be idle.
         overwrite: Allow the run to replace an earlier one of this command.
         resume: Go on with the unfinished training in `out`, which has these settings.
         reads: Inputs that the settings do not name.
     """
     settings = config.checked(settings)
+    if isinstance(settings, EffectChecked):
+        settings.check_effect()
     with _locked(out):
         inputs = [*config.input_files(settings).values(), *reads, *_settings_files.get()]
         run = _admit(out, command, config.dumps(settings, command), inputs, overwrite, resume)

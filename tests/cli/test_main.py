@@ -77,3 +77,21 @@ def test_an_unknown_gl_backend_gets_one_message(command, monkeypatch, capsys):
     monkeypatch.setenv("MUJOCO_GL", "bogus")
     assert main([command]) == 2
     assert "MUJOCO_GL=bogus is no GL backend" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate --film-count 2",
+        "evaluate --film.format gif",
+        "clinic --adapt-episodes 1000",
+        "reproduce saccades --quick --episodes 1000",
+        "reproduce stabilization --quick --seeds 2",
+        "view walk --frequency 2",
+    ],
+)
+def test_a_setting_that_would_do_nothing_is_refused(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(command.split()) == 2
+    assert "would do nothing" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())

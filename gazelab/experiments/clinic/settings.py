@@ -1,17 +1,19 @@
 """Settings of `gazelab clinic`."""
 
 import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from annotated_types import Interval
 
 from gazelab.config import Seed
+from gazelab.idle import EffectChecked
 from gazelab.models.eye.settings import EyeSettings
 
 
 @dataclasses.dataclass(frozen=True)
-class ClinicSettings:
+class ClinicSettings(EffectChecked):
     """The right eye, and whether it goes on learning.
 
     Attributes:
@@ -27,6 +29,10 @@ class ClinicSettings:
     adapt: bool = False
     adapt_episodes: Annotated[int, Interval(ge=1, le=100_000_000)] = 30_000
     seed: Seed = 0
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        if not self.adapt:
+            yield "adapt_episodes", "there is no --adapt"
 
     def describe(self) -> str:
         """The changes in words."""

@@ -1,6 +1,7 @@
 """Settings of `gazelab evaluate`."""
 
 import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ from annotated_types import Interval
 
 from gazelab.config import Seed
 from gazelab.envs.saccade.settings import CostTerm, Noise, SaccadeSettings, Weights
+from gazelab.idle import EffectChecked
 from gazelab.models.eye.settings import EyeSettings
 from gazelab.reporting.settings import FilmSettings
 
@@ -20,7 +22,7 @@ Number = Annotated[int, Interval(ge=1, le=MAX_SACCADES)]
 
 
 @dataclasses.dataclass(frozen=True)
-class EvaluateSettings:
+class EvaluateSettings(EffectChecked):
     """A policy and its targets.
 
     Attributes:
@@ -52,6 +54,13 @@ class EvaluateSettings:
     noise: Noise | None = None
     weights: Weights | None = None
     costs: dict[str, CostTerm] | None = None
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        if self.targets is not None:
+            yield "count", "--targets names the targets"
+        if not self.video:
+            for name in ("film", "film_count"):
+                yield name, "there is no --video"
 
     def task_of(self, policy: "Policy") -> SaccadeSettings:
         """The policy's own task, with the tables that these settings replace.

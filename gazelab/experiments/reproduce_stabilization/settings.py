@@ -1,13 +1,15 @@
 """Settings of `gazelab reproduce stabilization`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from gazelab.config import Seed, SeedCount
+from gazelab.idle import EffectChecked
 
 
 @dataclass(frozen=True)
-class ReproduceSettings:
+class ReproduceSettings(EffectChecked):
     """How thoroughly the experiments are run."""
 
     quick: bool = False
@@ -18,6 +20,10 @@ class ReproduceSettings:
     """How many seeds each figure is the mean of."""
     retina: Literal["rendered", "geometric"] = "rendered"
     """geometric is several times faster, and needs no OpenGL."""
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        if self.quick:
+            yield "seeds", "--quick runs one seed"
 
     @property
     def seed_range(self) -> range:
