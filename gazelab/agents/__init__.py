@@ -1,1 +1,1 @@
-"""Soft actor-critic learners for the saccade task, and the policies they produce."""
+"""The two learners of saccades, their training loop, and the policy that they leave."""

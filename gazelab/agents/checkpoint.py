@@ -17,14 +17,14 @@ Progress = list[dict[str, float]]
 
 def save(path: Path, trainer: Trainer, progress: Progress) -> None:
     """Store a trainer that is between rounds, and the statistics of its rounds so far."""
-    fixation = trainer.practice.fixation
+    fixation = trainer.env.settled
     arrays = {f"networks/{name}": array for name, array in trainer.policy().networks.items()}
     arrays |= {"quat": fixation.quat, "command": fixation.command}
     arrays |= {
         f"progress/{name}": np.array([row[name] for row in progress]) for name in progress[0]
     }
-    if trainer.replay is not None:
-        arrays["replay"] = trainer.replay[: trainer.episodes].cpu().numpy()
+    # The stored replay is a ring: episode n is in row n modulo the number of rows.
+    arrays["replay"] = np.roll(trainer.learner.replay_rows(), trainer.episodes, axis=0)
     for i, optimizer in enumerate(trainer.learner.optimizers):
         for layer, state in optimizer.state_dict()["state"].items():
             for name, value in state.items():
@@ -45,8 +45,8 @@ def load(path: Path, cores: int | None = None) -> tuple[Trainer, Progress]:
         settings = config.build(TrainSettings, header["settings"], str(path))
         trainer = Trainer(settings, cores, group("networks/"))
         trainer.round, trainer.actor_wait = int(header["round"]), int(header.get("actor_wait", 0))
-        trainer.practice.fixation = Fixation(arrays["quat"], arrays["command"])
-        trainer.remember(torch.from_numpy(arrays["replay"]), 0)
+        trainer.env.settled = Fixation(arrays["quat"], arrays["command"])
+        trainer.learner.restore_replay(np.roll(arrays["replay"], -trainer.episodes, axis=0))
         for i, optimizer in enumerate(trainer.learner.optimizers):
             stored = optimizer.state_dict()
             for key, value in group(f"optimizer{i}/").items():

@@ -23,7 +23,7 @@ def check_memory(settings: TrainSettings, replay_bytes: int) -> None:
     }
     remedy = f"Lower {max(needs, key=needs.__getitem__)}."
     stored, memory = replay_bytes + network_bytes, available_memory()
-    needed = sum(needs.values()) + stored  # Saving a checkpoint makes a copy.
+    needed = sum(needs.values()) + 2 * stored  # Saving a checkpoint makes two copies.
     if needed > memory:
         raise InputError(
             f"This training needs about {needed / 1e9:.1f} GB of memory, {replay_bytes / 1e9:.1f} "

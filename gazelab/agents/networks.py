@@ -24,9 +24,11 @@ class Perceptron(nn.Module):
             self.layers[-1].weight *= 0.05
             self.layers[-1].bias.zero_()
 
-    def apply_layers(self, x: torch.Tensor) -> torch.Tensor:
+    def apply_layers(self, x: torch.Tensor, *, frozen: bool = False) -> torch.Tensor:
+        """The output for one input. If `frozen`, no gradient is computed for the weights."""
         for i, layer in enumerate(self.layers):
-            x = functional.linear(functional.silu(x) if i else x, layer.weight, layer.bias)
+            weights = (p.detach() if frozen else p for p in (layer.weight, layer.bias))
+            x = functional.linear(functional.silu(x) if i else x, *weights)
         return x
 
     def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
@@ -54,4 +56,6 @@ class ScalarCritic(Perceptron):
     """Q(observation, action). The sinh lets it span the rewards of wild saccades and good ones."""
 
     def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
-        return super().forward(*inputs).clamp(-12, 12).sinh()
+        x = torch.cat(inputs, dim=-1)
+        # An action with a gradient comes from the actor's update, which leaves the critic as it is.
+        return self.apply_layers(x, frozen=x.requires_grad).clamp(-12, 12).sinh()

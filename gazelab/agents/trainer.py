@@ -15,16 +15,15 @@ import threadpoolctl
 import torch
 
 from gazelab import config, rotations
-from gazelab.agents.fast_sac import FastSAC
+from gazelab.agents.learner import Learner
 from gazelab.agents.memory import check_memory
-from gazelab.agents.paper_sac import PaperSAC
+from gazelab.agents.model_based import ModelBasedLearner
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.analysis import kinematics
 from gazelab.cores import available_cores
-from gazelab.envs.saccade.actions import ACTION_SIZE
-from gazelab.envs.saccade.observation import OBSERVATION_SIZE
-from gazelab.envs.saccade.practice import Episodes, Practice
+from gazelab.envs.saccade.practice import Episodes
+from gazelab.envs.saccade.vector import SaccadeVectorEnv
 from gazelab.errors import InputError, SimulationError
 
 WARM_UP_ROUNDS = 6
@@ -52,21 +51,17 @@ class Trainer:
         self.round = 0
         self.actor_wait = 0
         """The rounds at the start in which only the critics learn."""
-        learner = FastSAC if settings.learner == "fast" else PaperSAC
-        self._row_size = OBSERVATION_SIZE + ACTION_SIZE + learner.EXPERIENCE_SIZE
-        check_memory(settings, 4 * self._row_size * self._window(self.total_rounds) * sac.eyes)
+        learner, capacity = _learner_type(settings), self._window(self.total_rounds)
+        check_memory(settings, learner.EPISODE_BYTES * capacity)
         threads = max(1, (cores or available_cores()) - sac.threads)
-        self.practice = Practice(settings, sac.eyes, threads, np.random.default_rng())
-        self.plant = self.practice.eyes.plant.describe()
+        self.env = SaccadeVectorEnv(settings, sac.eyes, threads)
+        self.plant = self.env.practice.eyes.plant.describe()
         with self._own_torch(settings.seed):
-            self.learner = learner(settings)
-        self.learner.to(self.device)
+            self.learner = learner(settings, self.env, capacity)
         if networks is None and settings.start_from:
             networks = _starting_networks(settings)
         if networks is not None:
             self._load(networks)
-        self.replay: torch.Tensor | None = None
-        """A ring of the newest rounds: observation, action and the learner's experience."""
 
     @property
     def episodes(self) -> int:
@@ -83,22 +78,13 @@ class Trainer:
         with ThreadPoolExecutor(1) as physics, threadpoolctl.threadpool_limits(1, "blas"):
             while self.round < self.total_rounds:
                 seeds = np.random.SeedSequence([self.settings.seed, self.round]).generate_state(2)
-                self.practice.random = np.random.default_rng(seeds[0])
-                practised = physics.submit(self._practise, self.policy())
+                practice = physics.submit(self.learner.practise, self.policy(), int(seeds[0]))
                 with self._own_torch(int(seeds[1])):
                     losses = self._learn()
-                rows, statistics = practised.result()
-                self.remember(torch.from_numpy(rows), self.episodes)
+                practice.result()
+                self.learner.remember()
                 self.round += 1
-                yield {"episodes": self.episodes, **statistics, **losses}
-
-    def remember(self, rows: torch.Tensor, episode: int) -> None:
-        """Put rows in the replay, at the place of the episode with that number."""
-        if self.replay is None:
-            capacity = self._window(self.total_rounds) * self.settings.sac.eyes
-            self.replay = torch.zeros(capacity, rows.shape[1], device=self.device)
-        first = episode % len(self.replay)
-        self.replay[first : first + len(rows)] = rows
+                yield {"episodes": self.episodes, **_statistics(self.env.last), **losses}
 
     def _load(self, networks: dict[str, np.ndarray]) -> None:
         """Take the actor, and the critics too if they are whole and of this learner's kind."""
@@ -112,34 +98,16 @@ class Trainer:
         weights |= {name: torch.from_numpy(networks[name]) for name in taken}
         self.learner.networks.load_state_dict(weights)
 
-    def _practise(self, policy: Policy) -> tuple[np.ndarray, dict[str, float]]:
-        practice = self.practice
-        practice.restart_some()
-        goal = practice.draw_goals()
-        episodes = practice.perform(goal, lambda seen: policy.explore(seen, practice.random))
-        parts = [episodes.observation, episodes.action, self.learner.experience(episodes)]
-        return np.column_stack(parts).astype(np.float32), _statistics(episodes, goal)
-
     def _learn(self) -> dict[str, float]:
         sac, progress = self.settings.sac, self.round / self.total_rounds
-        warmth = min(self.round / WARM_UP_ROUNDS, 1) * (1 + math.cos(math.pi * progress)) / 2
+        self._set_rates()
         temperature = sac.temperature[0] ** (1 - progress) * sac.temperature[1] ** progress
-        actor_warmth = warmth
-        if self.actor_wait:
-            actor_warmth *= np.clip((self.round - self.actor_wait) / WARM_UP_ROUNDS, 0, 1)
-        self.learner.set_rates(sac.actor_rate * actor_warmth, sac.critic_rate * warmth, temperature)
-        if self.replay is None:
+        if not self.round:
             return {"temperature": temperature, "actor_loss": 0.0, "critic_loss": 0.0}
-        updates = math.ceil(sac.eyes / sac.episodes_per_update)
-        window = self._window(self.round) * sac.eyes
-        age = torch.randint(1, min(window, self.episodes) + 1, (updates, sac.batch_size))
-        widths = [OBSERVATION_SIZE, ACTION_SIZE]
-        widths.append(self.replay.shape[1] - sum(widths))
+        steps = math.ceil(sac.eyes / sac.episodes_per_update)
+        window = min(self._window(self.round), self.episodes)
         try:
-            losses = [
-                self.learner.learn(*self.replay[rows].split(widths, dim=-1))
-                for rows in ((self.episodes - age) % len(self.replay)).to(self.device)
-            ]
+            losses = self.learner.update(steps, window, temperature)
             if not np.isfinite(losses).all():
                 raise ValueError("a loss is not finite")
         except (ValueError, torch.linalg.LinAlgError) as error:
@@ -150,8 +118,18 @@ class Trainer:
         actor_loss, critic_loss = np.mean(losses, axis=0)
         return {"temperature": temperature, "actor_loss": actor_loss, "critic_loss": critic_loss}
 
+    def _set_rates(self) -> None:
+        """Each learning rate rises from its network's first round, and falls as a half cosine."""
+        sac, decay = self.settings.sac, 1 + math.cos(math.pi * (self.round / self.total_rounds))
+        schedules = (sac.actor_rate, self.actor_wait), *[(sac.critic_rate, 0)] * 2
+        for optimizer, (rate, first) in zip(self.learner.optimizers, schedules, strict=True):
+            rise = min(max(self.round - first, 0) / WARM_UP_ROUNDS, 1)
+            optimizer.param_groups[0]["lr"] = rate * (rise * decay / 2)
+
     def _window(self, rounds: int) -> int:
-        return max(math.ceil(self.settings.sac.replay_share * rounds), WARM_UP_ROUNDS)
+        """How many of the newest episodes the updates draw from, after so many rounds."""
+        sac = self.settings.sac
+        return max(math.ceil(sac.replay_share * rounds), WARM_UP_ROUNDS) * sac.eyes
 
     @contextlib.contextmanager
     def _own_torch(self, seed: int) -> Iterator[None]:
@@ -164,6 +142,14 @@ class Trainer:
                 yield
             finally:
                 torch.set_num_threads(threads)
+
+
+def _learner_type(settings: TrainSettings) -> type[Learner]:
+    if settings.learner == "fast":
+        return ModelBasedLearner
+    from gazelab.agents.paper_sac import PaperLearner  # Tianshou takes seconds to load.
+
+    return PaperLearner
 
 
 def _starting_networks(settings: TrainSettings) -> dict[str, np.ndarray]:
@@ -183,7 +169,7 @@ def _device(name: str) -> torch.device:
         raise InputError(f"torch cannot use the device {name!r} ({reason}). Try cpu.") from error
 
 
-def _statistics(episodes: Episodes, goal: np.ndarray) -> dict[str, float]:
+def _statistics(episodes: Episodes) -> dict[str, float]:
     """Means over a round's episodes, exploration included."""
     saccades = episodes.saccades
     start, landing = (
@@ -192,7 +178,7 @@ def _statistics(episodes: Episodes, goal: np.ndarray) -> dict[str, float]:
     amplitude = np.degrees(rotations.separation(start, landing))
     return {
         "reward": episodes.reward.mean(),
-        "error_deg": np.degrees(rotations.separation(landing, goal)).mean(),
+        "error_deg": np.degrees(rotations.separation(landing, episodes.goal)).mean(),
         "duration_ms": saccades.end.mean(),
         "prompt_share": kinematics.ends_promptly(amplitude, saccades.end).mean(),
         **{f"{name}_cost": cost.mean() for name, cost in episodes.costs.items()},

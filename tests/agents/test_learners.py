@@ -1,10 +1,12 @@
 import dataclasses
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from tianshou.algorithm import SAC
+from tianshou.data import Collector, ReplayBuffer
 
 from gazelab import config
 from gazelab.agents import checkpoint, memory
@@ -14,6 +16,7 @@ from gazelab.agents.soap import Soap
 from gazelab.agents.trainer import Trainer
 from gazelab.errors import InputError, SimulationError
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 SMALL = {
     "episodes": 200,
     "sac": {"eyes": 20, "hidden_size": 16, "batch_size": 32, "episodes_per_update": 2},
@@ -33,7 +36,6 @@ def assert_same(a, b):
 @pytest.mark.parametrize("learner", ["fast", "paper"])
 def test_a_checkpoint_goes_on_exactly_on_any_number_of_cores(tmp_path, learner):
     whole, _ = trained(learner=learner)
-    assert isinstance(whole.learner, SAC)
     first, rows = Trainer(whole.settings, 3), []
     for row in first.rounds():
         rows.append(row)
@@ -55,7 +57,7 @@ def test_a_users_cost_is_optimized(tmp_path, learner):
         term = {"function": "step", "weight": 1.0, "file": tmp_path / "c.py"}
         weights = dict.fromkeys(["accuracy", "duration", "energy", "tension"], 0)
         trainer, _ = trained(learner=learner, episodes=400, costs={"step": term}, weights=weights)
-        return trainer.policy()(trainer.replay[:, :13].numpy())[:, 0].mean()
+        return trainer.policy()(trainer.learner.replay_rows()[:, :13])[:, 0].mean()
 
     assert mean_step(-1) > mean_step(1) + 0.2
 
@@ -74,18 +76,18 @@ def test_the_numpy_policy_is_the_torch_actor():
         Trainer(policy.settings, 1, policy.networks),
         np.random.default_rng(0).normal(size=(5, 13)),
     )
-    (mean, std), _ = trainer.learner.policy.actor(torch.tensor(seen).float())
+    (mean, std), _ = trainer.learner.networks["actor"](torch.tensor(seen).float())
     assert_allclose(policy(seen), mean.tanh().detach(), atol=1e-4)
     drawn = np.arctanh(policy.explore(np.tile(0 * seen[:1], (4000, 1)), np.random.default_rng(0)))
-    std = trainer.learner.policy.actor(torch.zeros(1, 13))[0][1]
+    std = trainer.learner.networks["actor"](torch.zeros(1, 13))[0][1]
     assert_allclose(drawn.std(axis=0), std[0].detach(), rtol=0.1)
 
 
-def test_the_fast_critics_estimate_the_true_reward():
+def test_the_learned_model_estimates_the_true_reward():
     policy = load_policy()
     trainer = Trainer(policy.settings, 1, policy.networks)
     for _ in range(3):
-        episodes = trainer.practice.perform(trainer.practice.draw_goals(), policy)
+        episodes = trainer.env.practice.perform(trainer.env.practice.draw_goals(), policy)
     columns = episodes.observation, episodes.action, trainer.learner.experience(episodes)[:, :6]
     estimate = -trainer.learner.expected_cost(*(torch.tensor(c).float() for c in columns)).detach()
     assert np.median(np.abs(estimate.numpy() - episodes.reward)) < 0.05 * episodes.reward.std()
@@ -157,3 +159,36 @@ def test_a_missing_device_and_diverged_learning_are_errors():
         trained(device="cuda:99")
     with pytest.raises(SimulationError, match="Learning diverged"):
         trained(weights={"accuracy": 1e300})
+
+
+def test_the_papers_learner_is_tianshous_collector_buffer_and_update(monkeypatch):
+    calls = []
+    for owner, name in ((Collector, "collect"), (SAC, "update")):
+        method = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda *a, name=name, f=method, **k: calls.append(name) or f(*a, **k)
+        )
+    trainer, _ = trained(learner="paper")
+    assert (calls.count("collect"), calls.count("update")) == (10, 90)
+    replay, last = trainer.learner.replay, trainer.env.last
+    assert isinstance(replay, ReplayBuffer)
+    assert len(replay) == 120
+    newest = replay[replay.sample_indices(0)[-20:]]
+    assert_array_equal(newest.obs, last.observation)
+    assert_array_equal(newest.act, last.action)
+    assert_array_equal(newest.rew, last.reward)
+    replay.window = 20
+    assert set(replay.sample(500)[0].rew) == set(last.reward)
+
+
+@pytest.mark.parametrize("learner", ["fast", "paper"])
+def test_a_version_1_checkpoint_with_a_wrapped_replay_goes_on(tmp_path, learner):
+    path = FIXTURES / f"checkpoint_{learner}_v1.npz"
+    trainer, rows = checkpoint.load(path, 1)
+    checkpoint.save(tmp_path / "again.npz", trainer, rows)
+    with np.load(path) as then, np.load(tmp_path / "again.npz") as now:
+        for name in set(then.files) - {"header"}:
+            assert_array_equal(now[name], then[name])
+    if learner == "paper":
+        assert trainer.learner.replay_rows()[-8:, -1].mean() == pytest.approx(rows[-1]["reward"])
+    assert [row["episodes"] for row in trainer.rounds()] == [72, 80]

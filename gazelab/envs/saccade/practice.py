@@ -27,6 +27,7 @@ RESTART_EXTRA_TENSION_N = 0.06
 class Episodes:
     """One episode of each eye."""
 
+    goal: np.ndarray
     observation: np.ndarray
     action: np.ndarray
     saccades: Saccades
@@ -68,7 +69,7 @@ class Practice:
         saccades = self.eyes.saccade(self.fixation, pulses, self.random, whole=False)
         costs = self.reward.costs(saccades, goal)
         self.fixation = saccades.settled
-        return Episodes(observation, action, saccades, costs, self.reward.total(costs))
+        return Episodes(goal, observation, action, saccades, costs, self.reward.total(costs))
 
     def restart_some(self) -> None:
         """Break the chain of eyes that have strayed out of range, and of a share of the others.

@@ -56,10 +56,6 @@ class SaccadeTask(control.Task):
     def reseed(self, seed: int) -> None:
         """Seed the task, and start the next episode from rest."""
         self.random.seed(seed % 2**32)
-        self.forget()
-
-    def forget(self) -> None:
-        """Start the next episode from rest."""
         self._from_rest, self._episode, self.last = True, None, None
 
     def set_options(self, options: Mapping[str, Any]) -> None:

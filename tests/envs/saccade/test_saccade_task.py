@@ -13,6 +13,7 @@ from gazelab import rotations
 from gazelab.agents.policy import load_policy
 from gazelab.envs.saccade import task, trial
 from gazelab.envs.saccade.settings import CostTerm, Noise, SaccadeSettings
+from gazelab.envs.saccade.vector import SaccadeVectorEnv
 from gazelab.errors import InputError
 from gazelab.models.eye.settings import EyeSettings
 
@@ -165,3 +166,15 @@ def test_a_seed_repeats_and_no_seed_differs():
     assert episode(used)[0] != episode(task.make())[0]
     used.task.reseed(7)
     assert_array_equal(episode(used), episode(task.make(seed=7)))
+
+
+def test_the_vector_environment_of_training_is_this_task():
+    settings = SaccadeSettings(restart_share=0)
+    vector, singles = SaccadeVectorEnv(settings, 3), [task.make(settings) for _ in range(3)]
+    for seed in range(3):
+        observation, _ = vector.reset(seed=seed)
+        _, reward, terminated, truncated, _ = vector.step(POLICY(observation))
+        assert terminated.all()
+        assert not truncated.any()
+        pairs = zip(singles, vector.last.goal, strict=True)
+        assert_allclose([episode(env, goal=goal)[0] for env, goal in pairs], reward, atol=1e-6)

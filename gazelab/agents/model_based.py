@@ -1,7 +1,9 @@
-"""SAC whose critics predict what a saccade does, so that its reward follows in closed form.
+"""`--learner fast`: an actor that follows the reward's gradient through a learned model.
 
-A scalar critic must learn a reward that is a narrow pit in 24 dimensions. These critics learn
-smooth outcomes instead, from the same episodes, and Eq. 5 turns them into the same expected reward:
+This is model-based learning, and not SAC, although it has SAC's actor and entropy bonus. A scalar
+critic must learn a reward that is a narrow pit in 24 dimensions. These two networks predict what a
+saccade does instead, which is smooth, and Eq. 5 turns that into the expected reward. A policy file
+stores them in the critics' place:
 
 - `critic`: where the eye settles, its final tensions, and how it drifts when the pulses end.
 - `critic2`: given those, how far from settled the saccade ends, its duration cost, and whatever
@@ -10,20 +12,23 @@ smooth outcomes instead, from the same episodes, and Eq. 5 turns them into the s
 Neither sees the goal's direction, and no gradient passes through the physics.
 """
 
+from typing import ClassVar
+
 import numpy as np
 import torch
-from tianshou.algorithm.modelfree.sac import SACTrainingStats
-from tianshou.data import Batch
 from torch.nn import functional
 
 from gazelab import pulse_step, rotations
-from gazelab.agents.networks import Perceptron
-from gazelab.agents.paper_sac import PaperSAC
+from gazelab.agents.networks import Actor, Perceptron
+from gazelab.agents.policy import Policy
+from gazelab.agents.settings import TrainSettings
+from gazelab.agents.soap import Soap
 from gazelab.analysis import kinematics
 from gazelab.envs.saccade import reward
-from gazelab.envs.saccade.actions import pulse_parameters
-from gazelab.envs.saccade.observation import OBSERVATION_PARTS, size_of
+from gazelab.envs.saccade.actions import ACTION_SIZE, pulse_parameters
+from gazelab.envs.saccade.observation import OBSERVATION_PARTS, OBSERVATION_SIZE, size_of
 from gazelab.envs.saccade.practice import Episodes
+from gazelab.envs.saccade.vector import SaccadeVectorEnv
 
 # What `critic` predicts, and then `critic2`. Each is in a unit that makes its useful range about 1.
 # Displacements and changes of tension are also divided by the saccade's size.
@@ -33,25 +38,64 @@ LAG, DURATION, REST = np.s_[:, 0:2], np.s_[:, 2], np.s_[:, 3]
 LAG_UNIT, DURATION_UNIT, REST_UNIT = 0.04, 0.05, 0.1
 OUTCOMES, ENDINGS = 17, 4
 PULSE_FEATURES = 32
+ROW_PARTS = [OBSERVATION_SIZE, ACTION_SIZE, 6, OUTCOMES, ENDINGS]
+"""A row of the replay: observation, action, starting tensions and both networks' targets."""
+DRAWN_AT_ONCE = 1000
+"""The batches of this many updates are drawn together."""
 
 STEP_TEMPERATURE = 0.2
-"""The steps' share of α. Exploring them as much as the pulses' shapes would blur the tensions."""
+"""The steps' α over that of the pulses' shapes. More would make the tensions imprecise."""
 
 
-class FastSAC(PaperSAC):
-    """The actor and its entropy bonus are SAC's; the estimate of Q differs."""
+class ModelBasedLearner:
+    """A `Learner`. See the module's docstring."""
 
-    EXPERIENCE_SIZE = 6 + OUTCOMES + ENDINGS
+    EPISODE_BYTES: ClassVar[int] = 4 * sum(ROW_PARTS)
 
-    def make_critics(self) -> tuple[torch.nn.Module, torch.nn.Module]:
-        width = self.settings.sac.hidden_size
-        return (
-            Perceptron(PULSE_FEATURES + 15, width, width, width, OUTCOMES),
-            Perceptron(PULSE_FEATURES + 14, width // 2, width // 2, ENDINGS),
-        )
+    def __init__(self, settings: TrainSettings, env: SaccadeVectorEnv, capacity: int) -> None:
+        self.settings, self._env, width = settings, env, settings.sac.hidden_size
+        self.actor = Actor(settings)
+        self.critic = Perceptron(PULSE_FEATURES + 15, width, width, width, OUTCOMES)
+        self.critic2 = Perceptron(PULSE_FEATURES + 14, width // 2, width // 2, ENDINGS)
+        networks = {"actor": self.actor, "critic": self.critic, "critic2": self.critic2}
+        self.networks = torch.nn.ModuleDict(networks).to(settings.device)
+        self.optimizers: list[torch.optim.Optimizer] = [
+            Soap(network.parameters(), lr=0.0) for network in networks.values()
+        ]
+        self._replay = torch.zeros(capacity, sum(ROW_PARTS), device=settings.device)
+        self._remembered = 0
+
+    def practise(self, policy: Policy, seed: int) -> None:
+        env = self._env
+        observation, _ = env.reset(seed=seed)
+        env.step(policy.explore(observation, env.practice.random))
+        parts = [observation, env.last.action, self.experience(env.last)]
+        self._newest = np.column_stack(parts).astype(np.float32)
+
+    def remember(self) -> None:
+        self._append(self._newest)
+
+    def update(self, steps: int, window: int, temperature: float) -> list[tuple[float, float]]:
+        losses, size = [], self.settings.sac.batch_size
+        for done in range(0, steps, DRAWN_AT_ONCE):
+            age = torch.randint(1, window + 1, (min(DRAWN_AT_ONCE, steps - done), size))
+            for rows in ((self._remembered - age) % len(self._replay)).to(self._replay.device):
+                observation, action, tension, *targets = self._replay[rows].split(ROW_PARTS, dim=-1)
+                model_loss = self._update_model(observation, action, *targets)
+                half = slice(size // 2)
+                actor_loss = self._update_actor(observation[half], tension[half], temperature)
+                losses.append((actor_loss, model_loss))
+        return losses
+
+    def replay_rows(self) -> np.ndarray:
+        rows = self._replay[: self._remembered].cpu().numpy()
+        return np.roll(rows, -self._remembered, axis=0)
+
+    def restore_replay(self, rows: np.ndarray) -> None:
+        self._append(rows)
 
     def experience(self, episodes: Episodes) -> np.ndarray:
-        """The starting tensions, then the targets of both critics."""
+        """The starting tensions, then the targets of both networks."""
         saccades, costs = episodes.saccades, episodes.costs
         size, eyes = size_of(episodes.observation), np.arange(len(saccades))
         settled, tension = saccades.settled.gaze, saccades.signed_tension((eyes, 0))
@@ -77,7 +121,7 @@ class FastSAC(PaperSAC):
     def expected_cost(
         self, observation: torch.Tensor, action: torch.Tensor, start_tension: torch.Tensor
     ) -> torch.Tensor:
-        """Minus Q. (N,)."""
+        """Minus the reward that the model expects. (N,)."""
         settings, size = self.settings, size_of(observation)
         outcome, ending = self._predict(observation, action, joined=True)
         wanted = observation[:, OBSERVATION_PARTS["direction"]]
@@ -94,22 +138,18 @@ class FastSAC(PaperSAC):
         weights = reward.cost_weights(settings)
         return sum((weights[name] * cost for name, cost in costs.items()), REST_UNIT * ending[REST])
 
-    def _update_with_batch(self, batch: Batch) -> SACTrainingStats:
-        tension, outcome, ending = batch.returns.split([6, OUTCOMES, ENDINGS], dim=-1)
-        outcome_loss, ending_loss = self._update_critics(batch.obs, batch.act, outcome, ending)
-        half = len(tension) // 2
-        actor_loss = self._update_actor(batch.obs[:half], tension[:half])
-        return SACTrainingStats(
-            actor_loss=actor_loss, critic1_loss=outcome_loss, critic2_loss=ending_loss
-        )
+    def _append(self, rows: np.ndarray) -> None:
+        first = self._remembered % len(self._replay)
+        self._replay[first : first + len(rows)] = torch.from_numpy(rows)
+        self._remembered += len(rows)
 
-    def _update_critics(
+    def _update_model(
         self,
         observation: torch.Tensor,
         action: torch.Tensor,
         outcome: torch.Tensor,
         ending: torch.Tensor,
-    ) -> tuple[float, float]:
+    ) -> float:
         predicted_outcome, predicted_ending = self._predict(observation, action, joined=False)
         if self.settings.noise.present:
             with torch.no_grad():
@@ -120,10 +160,12 @@ class FastSAC(PaperSAC):
         outcome_loss = functional.smooth_l1_loss(predicted_outcome, outcome, beta=0.2)
         ending_loss = functional.huber_loss(predicted_ending, ending, delta=3.0)
         _descend(outcome_loss + ending_loss, self.optimizers[1:])
-        return outcome_loss.item(), ending_loss.item()
+        return outcome_loss.item() + ending_loss.item()
 
-    def _update_actor(self, observation: torch.Tensor, tension: torch.Tensor) -> float:
-        (mean, std), _ = self.policy.actor(observation)
+    def _update_actor(
+        self, observation: torch.Tensor, tension: torch.Tensor, alpha: float
+    ) -> float:
+        (mean, std), _ = self.actor(observation)
         # Draws come in opposite pairs, whose noise cancels in the gradient of the accuracy cost.
         offset = std * torch.randn_like(mean)
         drawn = torch.stack([mean + offset, mean - offset])
@@ -135,8 +177,8 @@ class FastSAC(PaperSAC):
         entropy = STEP_TEMPERATURE * entropy[..., :6].sum(-1) + entropy[..., 6:].sum(-1)
         size = size_of(observation)[:, 0]
         # α grows with the saccade's size, or large saccades would hardly be explored.
-        soft_cost = cost.view(2, -1) - self.alpha.value * (size + 0.05) / 0.4 * entropy
-        # A weight on a state's whole objective leaves its optimum, and evens out the gradients.
+        soft_cost = cost.view(2, -1) - alpha * (size + 0.05) / 0.4 * entropy
+        # Weighting each state evens out the gradients, and does not move that state's optimum.
         loss = (soft_cost * 0.4 / (size + 0.1)).mean()
         _descend(loss, self.optimizers[:1])
         return loss.item()
@@ -144,7 +186,7 @@ class FastSAC(PaperSAC):
     def _predict(
         self, observation: torch.Tensor, action: torch.Tensor, *, joined: bool
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Both critics' predictions. Gradients pass from the second to the first if `joined`."""
+        """Both networks' predictions. Gradients pass from the second to the first if `joined`."""
         start, size = observation[:, :9], observation[:, OBSERVATION_PARTS["size"]]
         step = action[:, :6]
         area = step * action[:, 18:].exp()
@@ -153,7 +195,7 @@ class FastSAC(PaperSAC):
 
         known = outcome if joined else outcome.detach()
         drift = DRIFT_THRESHOLDS * known[DRIFT]
-        # An eye that drifts faster than the threshold takes a time constant an e-fold to stop.
+        # A drift decays exponentially, so the time to stop grows with the log of its speed.
         excess = drift.square().sum(-1, keepdim=True) + 1
         at_end, settled = known[TENSIONS].chunk(2, dim=-1)
         movement = [start[:, :2], SETTLED_UNIT * known[SETTLED], 4 * (at_end - settled)]
