@@ -25,7 +25,7 @@ class SacSettings:
         hidden_size: The units in each of a network's three hidden layers.
         actor_rate: The actor's highest learning rate. It falls to zero along a half cosine.
         critic_rate: The critics' highest learning rate. It falls likewise.
-        temperature: The entropy bonus's weight α at the start and at the end. It falls geometrically.
+        temperature: The entropy's weight α at the start and the end. It falls geometrically.
         gain_spread: The least exploration in the actions for k. With none, a policy learns to end
             its saccades drifting just under the duration rule's threshold.
         replay_share: Updates draw from this newest share of the episodes so far.

@@ -1,6 +1,5 @@
 """Films saccades from their traces. Nothing is simulated again, so no result can change."""
 
-import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import mujoco
 import numpy as np
 import pandas as pd
 
-from gazelab import config, gl, rotations, runs
+from gazelab import gl, rotations
 from gazelab.errors import InputError
 from gazelab.experiments.evaluate import traces
 from gazelab.experiments.evaluate.settings import EvaluateSettings
@@ -22,14 +21,6 @@ from gazelab.reporting.video import write_video
 SLOW_MOTION = 0.05
 HOLD_MS = 25
 """How long a film stays on a saccade after its end."""
-
-
-def film_run(run_folder: Path, path: Path, film: FilmSettings, count: int | None = None) -> None:
-    """Write a film (.mp4 or .gif) of the first saccades of a finished `gazelab evaluate` run."""
-    runs.read_summary(run_folder)
-    settings = config.load(EvaluateSettings, run_folder / "config.toml")
-    settings = dataclasses.replace(settings, film_count=count or settings.film_count)
-    film_traces(settings, run_folder, path, film)
 
 
 def film_traces(settings: EvaluateSettings, folder: Path, path: Path, film: FilmSettings) -> None:

@@ -77,9 +77,12 @@ def film_run(run_folder: Path, path: Path, film: FilmSettings, count: int | None
         film: The film's size and speed.
         count: How many saccades it shows. By default, the evaluation's `film_count`.
     """
-    from gazelab.experiments.evaluate import film as filming  # It loads the video libraries.
+    from gazelab.experiments.evaluate.film import film_traces
 
-    filming.film_run(run_folder, path, film, count)
+    runs.read_summary(run_folder)
+    settings = config.load(EvaluateSettings, run_folder / runs.CONFIG)
+    settings = dataclasses.replace(settings, film_count=count or settings.film_count)
+    film_traces(settings, run_folder, path, film)
 
 
 def _blocks(
