@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,9 @@ MISSING = (
 )
 COMMENT = r"#(?![A-Z/0]+[!?]|N/A)|//|%|```"  # But not a spreadsheet's #DIV/0! or #N/A.
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+FLOAT_PRECISION: Final = "legacy"
+"""For `pandas.read_csv`. In pandas 2.3 its default parser crashes Python on a cell such as
+81e3104049863b72, which it takes for a number with a huge exponent."""
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -62,11 +66,16 @@ def numbers(cells: pd.Series, decimal_comma: bool) -> np.ndarray:
     if is_numeric(cells):
         return cells.to_numpy(float)
     text = cells.astype(str).str.replace(",", ".") if decimal_comma else cells.astype(str)
-    values = pd.to_numeric(text, errors="coerce").to_numpy(float, copy=True)
+    values = _floats(text)
     odd = np.isnan(values)
     text = text[odd].str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
-    values[odd] = pd.to_numeric(text, errors="coerce")
+    values[odd] = _floats(text)
     return values
+
+
+def _floats(text: pd.Series) -> np.ndarray:
+    is_safe = ~text.str.contains(r"[eE][-+]?\d{5}")  # See `FLOAT_PRECISION`.
+    return pd.to_numeric(text.where(is_safe), errors="coerce").to_numpy(float, copy=True)
 
 
 def clock_seconds(cells: pd.Series, iso_dates: bool) -> np.ndarray:

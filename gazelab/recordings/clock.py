@@ -21,9 +21,8 @@ _TIME = (
     "|(recording|device|system|tracker|eyetracker|sensor|unix|elapsed|relative|date|sample|gaze"
     "|logging|log|imu|gyro)?time(stamp)?s?(sincestart|elapsed)?"
 )
-_COUNTER = (
-    "(packet|sample|frame)?(counter|count|index)|samples?|frames?|(sample|frame|packet)(number|no)"
-)
+# An x-IMU's "Packet number" is not among these, since it also counts packets of other kinds.
+_COUNTER = "(packet|sample|frame)?(counter|count|index)|samples?|frames?|(sample|frame)(number|no)"
 _STATED_RATE = re.compile(
     r"(?:sampl\w*[ _]?(?:rate|freq\w*|(?=(?:period|interval)\W*[\d.,]+\s*m?s\b)\w+)"
     r"|(?:(?:update|output|data)[ _]?rate|^\W*(?:rate|fs))(?=.*hz))"
@@ -120,7 +119,7 @@ class Clock:
 
 def check_rate(path: Path, given: float | None, time: np.ndarray) -> None:
     """Refuse a --rate that contradicts good times in seconds. They are never scaled to fit it."""
-    if given is not None and not _agree(given, 1 / usual_step(time)):
+    if given is not None and (step := usual_step(time)) and not _agree(given, 1 / step):
         _check_stated_rate(path, given, 1 / max(float(np.median(np.diff(time))), 1e-12))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gazelab.errors import InputError
+from gazelab.recordings.cells import FLOAT_PRECISION
 from gazelab.recordings.clock import check_rate
 from gazelab.recordings.gaze_samples import GazeSamples
 from gazelab.recordings.screen import (
@@ -155,6 +156,7 @@ def _samples(path: Path, text: bytes, block: _Block) -> np.ndarray:
             header=None,
             usecols=used,
             dtype=float,
+            float_precision=FLOAT_PRECISION,
             na_values=["."],
             quoting=csv.QUOTE_NONE,
         ).to_numpy()

@@ -39,8 +39,8 @@ def titled_header(lines: Sequence[str], is_header: Callable[[list[Column]], bool
             if separator not in line or 2 * sum(map(is_value, cells)) > len(cells):
                 continue
             columns = _titles(line, separator)
-            below = [_split(row, separator) for row in lines[number + 1 : number + 3]]
-            below = [row for row in below if any(row)][:1]
+            rows = _rows(lines[number + 1 : number + 4], separator)
+            below = [row for row in rows if any(row) and not with_units(columns, row)][:1]
             if not is_header(_with_coordinates(columns, below)):
                 continue
             header = _header(lines, columns, separator, number, number + 1)

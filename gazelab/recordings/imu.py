@@ -148,7 +148,7 @@ def _check_steps(path: Path, time: np.ndarray, line: np.ndarray) -> np.ndarray:
 def _mean_direction(vectors: np.ndarray) -> np.ndarray | None:
     """The mean direction of (N, 3) vectors, unless they have none, as with gravity removed."""
     vectors = vectors[:: 1 + len(vectors) // _SAMPLES_FOR_GRAVITY]
-    vectors = vectors[np.isfinite(vectors).all(axis=1)]
+    vectors = vectors[np.isfinite(vectors).all(axis=1) & vectors.any(axis=1)]
     if not len(vectors):
         return None
     mean = vectors.mean(axis=0)

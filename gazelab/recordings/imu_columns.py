@@ -172,15 +172,17 @@ def _axes_of(gyro: Group, signals: Sequence[Titles]) -> list[int]:
 def _nearest(groups: list[Group], signal: Group, table: Table) -> list[Group]:
     """Those groups that could belong to the same sensor as `signal`.
 
-    They share the most words with its title. Among sensors whose titles are all alike, the
-    second gyroscope goes with the second accelerometer.
+    They share the most words with its title. Where all sensors have the same titles, it is the
+    nearest group, on the side on which the first group stands of the first such signal.
     """
     shared = [len(set(group[0].name.split()) & set(signal[0].name.split())) for group in groups]
     groups = [group for group, count in zip(groups, shared, strict=True) if count == max(shared)]
-    twins = [column for column in table.columns if column.title == signal[0].title]
-    if signal[0].part is None and 1 < len(twins) == len(groups):
-        return [groups[twins.index(signal[0])]]
-    return groups
+    if len(groups) < 2 or groups[0][0].title != groups[1][0].title:
+        return groups
+    first = next(column for column in table.columns if column.title == signal[0].title)
+    if groups[0][0].index < first.index:
+        return [group for group in groups if group[0].index < signal[0].index][-1:]
+    return [group for group in groups if group[0].index > signal[0].index][:1]
 
 
 def find_gyro_scale(

@@ -91,7 +91,7 @@ class ImuFormat(TableFormat):
 PLAIN = ImuFormat(name="plain")
 ANGLES = "(euler|angle)(angle)?[xyz]|(euler)?(roll|pitch|yaw)"
 """Titles of Euler angles, which must not be taken for a gyroscope's."""
-SENSOR_NAME = "(device|sensor|imu)(name|id|type)?"
+SENSOR_NAME = "(device|sensor|imu)(name|id|type)?|设备名称"
 """The title of a column that says which sensor a row comes from."""
 
 _XSENS_MT = ImuFormat(
@@ -179,12 +179,14 @@ IMU_FORMATS = (
         signature=(r"^x ?\[s\]:|^gyro x time series",),
         clocks={r"x\d*|.*timeseries": 1.0},
         gyro=(Titles(r".*gyro{}\d*"),),
+        gyro_unit="deg/s",
         accel=(Titles(r".*acc{}\d*"),),
     ),
     ImuFormat(
         name="WitMotion",
-        signature=(r"^as ?x ?\(|^angle ?x ?\(",),
-        clocks={"chiptime": 1.0, "time": 1.0},
+        signature=(r"^(as|angle|角速度) ?x ?\(",),  # Its program also writes titles in Chinese.
+        clocks={"chiptime|片上时间": 1.0, "time|时间": 1.0},
+        accel=(Titles("(acc|加速度){}"),),
         euler_deg=(Titles("angle{}", units=("deg",)),),
     ),
     ImuFormat(

@@ -149,6 +149,7 @@ class Table:
                     sep=r"\s+" if header.separator == " " else header.separator,
                     names=list(range(width)),
                     decimal=decimal,
+                    float_precision=cells.FLOAT_PRECISION,
                     keep_default_na=False,  # A row of NaN is a sample, not an empty row.
                     na_values=[""],
                     skip_blank_lines=False,

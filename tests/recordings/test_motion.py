@@ -250,6 +250,22 @@ def test_flags_read_any_table(tmp_path, header, values, flags):
     assert error(read_motion(path, forward="x", columns=numbers, rate=100, **flags)) < 0.02
 
 
+def test_an_x_imu_counts_packets_and_not_samples(tmp_path):
+    packets = 3 * COUNT + COUNT // 20 * 2
+    header = "Packet number,Element 1, Element 2, Element 3, Element 4"
+    path = write(tmp_path, header, packets, QUAT * [1, -1, -1, -1])
+    assert error(read_motion(path, forward="x", rate=100)) < 0.02
+
+
+def test_among_sensors_with_the_same_titles_the_nearest_accelerometer_levels(tmp_path):
+    accel, gyro = (
+        ",".join(f"{n} {a} ({u})" for a in "XYZ") for n, u in (("ACC", "G"), ("GYRO", "rad/s"))
+    )
+    padded = np.where(COUNT[:, None] < 200, SIDEWAYS[1] / 9.81, 0)  # It has fewer samples.
+    path = write(tmp_path, ",".join([accel, accel, gyro, accel]), ACCEL, padded, SIDEWAYS[0], ACCEL)
+    assert error(read_motion(path, forward="x", rate=100)) < 0.02
+
+
 def test_a_named_gyroscope_is_levelled_by_its_own_accelerometer(tmp_path):
     header = ",".join(
         f"{s}_{n}_{a}" for s in ("hip", "head") for n in ("gyr", "acc") for a in "xyz"

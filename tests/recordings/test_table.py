@@ -158,6 +158,13 @@ def test_labels_comments_and_totals_are_told_apart(tmp_path):
         read(tmp_path, header + body + "Total:,0,10\n")
 
 
+def test_a_hash_that_looks_like_a_huge_number_is_only_text(tmp_path):
+    found = read(tmp_path, "id,azimuth_deg,elevation_deg\n81e3104049863b72,0,0\n")
+    assert found.line.tolist() == [2]
+    with pytest.raises(InputError, match="line 2: '81e3104049863b72'"):
+        read(tmp_path, "azimuth_deg,elevation_deg\n81e3104049863b72,0\n")
+
+
 def test_lines_are_counted_across_chunks(tmp_path, monkeypatch):
     monkeypatch.setattr(table, "_CHUNK_CELLS", 12)
     found = read(tmp_path, "azimuth_deg,elevation_deg\n" + "1,2\n\n" * 10)
