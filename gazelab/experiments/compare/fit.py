@@ -19,7 +19,6 @@ from gazelab.errors import InputError
 from gazelab.experiments.compare.pairing import Pair, pair_up, ratios
 from gazelab.experiments.compare.settings import SearchSettings
 from gazelab.experiments.evaluate.settings import EvaluateSettings
-from gazelab.experiments.evaluate.setup import task_for
 
 MIN_SACCADES = 10
 TOLERANCE = 0.01
@@ -57,7 +56,7 @@ def check(start: Candidate) -> None:
             f"--fit needs at least {MIN_SACCADES} saccades that the model can repeat, and the "
             f"recordings hold {len(start.pairs)}. Add more of this person's files."
         )
-    if task_for(EvaluateSettings(), start.policy).costs != start.policy.settings.costs:
+    if EvaluateSettings().task_of(start.policy).costs != start.policy.settings.costs:
         raise InputError(
             "--fit trains on, and will not run the cost functions that a policy file names. "
             "Give a --policy that was trained without costs of your own."
