@@ -1,5 +1,6 @@
 """Settings of `gazelab compare`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 from annotated_types import Interval
 
 from gazelab.config import Seed
+from gazelab.idle import EffectChecked
 from gazelab.recordings.settings import GazeFormat
 
 
@@ -21,7 +23,7 @@ class SearchSettings:
 
 
 @dataclass(frozen=True)
-class CompareSettings(GazeFormat):
+class CompareSettings(GazeFormat, EffectChecked):
     """The recordings, how to read them, and the model that they are set beside."""
 
     files: tuple[Path, ...] = ()
@@ -32,3 +34,7 @@ class CompareSettings(GazeFormat):
     """Find the cost weights that best match the main sequence, and write them to fitted.toml."""
     seed: Seed = 0
     search: SearchSettings = SearchSettings()
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        if not self.fit:
+            yield "search", "there is no --fit"
