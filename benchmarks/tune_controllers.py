@@ -20,7 +20,7 @@ from scipy.signal import butter, sosfiltfilt
 
 from gazelab import files
 from gazelab.analysis.slip import score
-from gazelab.envs.head.settings import TrialSettings, WalkSettings
+from gazelab.envs.head.settings import Faults, TrialSettings, WalkSettings
 from gazelab.envs.head.trace import Trace, run_trial
 from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.factory import make_controller
@@ -29,6 +29,7 @@ from gazelab.stabilization.settings import ControllerSettings
 
 FIXED = {
     ("cerebellar", "vor_eye_feedback"),  # Any value but 1 teaches a wrong VOR gain.
+    ("cerebellar", "drift_s"),  # Saved internal models depend on it.
     ("predictive", "neck_centring"),  # It must hold the head against a gyro's bias.
 }
 SCRATCH = tempfile.TemporaryDirectory()
@@ -61,9 +62,9 @@ def synthetic_motion(kind: str) -> Path:
 
 
 def trials(name: str, sensors: SensorProfile, settings: ControllerSettings) -> Scored:
-    """The trials that count. `cerebellar` is tuned on the paper's, the others on every rig."""
+    """The trials that count. `cerebellar` and `predictive` also get those of their targets."""
     base = TrialSettings(sensors=sensors, retina="geometric", seed=100)
-    learns = name in ("cerebellar", "predictive")
+    learns = name in ("rls", "cerebellar", "predictive")
 
     def new(**changes: object) -> Controller:
         return make_controller(name, icub_head(sensors), dataclasses.replace(settings, **changes))
@@ -88,17 +89,18 @@ def trials(name: str, sensors: SensorProfile, settings: ControllerSettings) -> S
         yield run(new(**no_okr), frequency=frequency, seed=seed, duration=duration)
     yield run(new(), frequency=0.95, target_motion="vertical", duration=duration)
     yield from walks(110)
+    for frequency in (0.35, 1.1):
+        yield run(new(), rig="torso", frequency=frequency, duration=duration)
     if name == "cerebellar":
-        if settings.eligibility_trace:  # What four walks teach it varies widely.
-            yield from walks(130)
-            yield from walks(150)
+        yield run(new(), frequency=3)
+        yield run(new(), rig="torso", frequency=1.5)
+        yield run(new(reflexes=("vor",)))
+        yield run(new(), faults=Faults(delay_jitter_ms=20, delay_error=0.3))
+        yield run(new(), faults=Faults(backlash_deg=2), frequency=0)
         offline = new(**no_okr)
         run(offline, schedule="random", duration=50)
         offline.freeze()
         yield run(offline, schedule="staircase", seed=101)
-        return
-    for frequency in (0.35, 1.1):
-        yield run(new(), rig="torso", frequency=frequency, duration=duration)
     for kind in ("gait", "bursts"):
         yield run(new(), motion=synthetic_motion(kind), forward="x", up="z")
     if name == "predictive":

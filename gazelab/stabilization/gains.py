@@ -39,6 +39,8 @@ class RlsGains:
     """How far back it reads the image's open-loop rate."""
     memory_s: float
     """The time constant with which it forgets old samples."""
+    wait_s: float
+    """Learning starts this late in a trial, so that the filter is not fitted to its onset."""
     reflex_prior: float
     """The starting weight of the newest gyro sample. All other weights start at zero."""
     gyro_prior: float
@@ -61,7 +63,9 @@ class ReflexGains:
     okr_kp: float
     okr_kd: float
     differentiator_s: float
-    """The window over which joint velocities and slip are taken."""
+    """The window over which the OKR takes the slip and the target's velocity."""
+    encoder_smoothing_s: float
+    """The time constant with which the encoders correct the efference copy's angles."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,10 @@ class CerebellarGains(ReflexGains):
     """The time constant with which a field's forgetting slows down."""
     vor_annealing_s: float
     okr_annealing_s: float
+    vcr_teaching: float
+    """The factor by which the PD term is multiplied where it teaches the internal model."""
+    vor_teaching: float
+    okr_teaching: float
     vcr_purkinje_rate: float
     """β of Eq. 5, per second."""
     vor_purkinje_rate: float
@@ -96,6 +104,10 @@ class CerebellarGains(ReflexGains):
     metric_rate: float
     """The learning rate of the fields' widths; see `LwprSettings`."""
     ridge: float
+    """Keeps the VCR's model from learning slopes from small motion; see `LwprSettings`."""
+    vor_ridge_factor: float
+    """The other two models multiply `ridge` by these factors."""
+    okr_ridge_factor: float
     drift_s: float
     """The models take each reference angle less its mean over this time."""
 
@@ -163,7 +175,7 @@ def select(kind: type, tuning: str, head: Head, settings: ControllerSettings) ->
     for name, value in settings.gains.items():
         if name not in tuned:
             raise InputError(f"This controller has no gain {name!r}. It has {', '.join(tuned)}.")
-        is_divisor = name.endswith(("_s", "_deg", "ridge"))
+        is_divisor = name.endswith(("_s", "_deg", "ridge", "ridge_factor"))
         least = 1e-4 if is_divisor and not name.endswith(("lead_s", "trace_s", "slack_s")) else 0
         if not least <= value <= 1e4:
             raise InputError(f"The gain {name} must be from {least} to 10000, but is {value}.")

@@ -11,7 +11,7 @@ from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.head import icub_head
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-LEARNERS = ("cerebellar", "predictive")
+LEARNERS = ("cerebellar", "predictive", "rls")
 
 
 def loaded(name, path, sensors="paper"):
@@ -42,6 +42,11 @@ def test_a_file_of_version_1_steadies_the_platform_and_is_not_changed_when_froze
     assert (tmp_path / "before.npz").read_bytes() == (tmp_path / "after.npz").read_bytes()
 
 
+def test_cerebellar_goes_on_learning_from_a_file_of_version_1(run):
+    controller = loaded("cerebellar", FIXTURES / "cerebellar_models_v1.npz")
+    assert score(run(controller, duration=8, seed=1), -3)["slip_deg_s"] < 4
+
+
 @pytest.mark.parametrize(("name", "sensors"), [("cerebellar", "paper"), ("predictive", "modern")])
 def test_the_models_of_another_controller_or_sensors_are_refused(name, sensors):
     with pytest.raises(InputError, match="of predictive with paper sensors"):
@@ -56,6 +61,8 @@ def test_the_models_of_another_controller_or_sensors_are_refused(name, sensors):
         ("predictive", "taps", 1000),
         ("predictive", "weights_1_0", np.nan),
         ("predictive", "vor_gain", None),
+        ("rls", "taps", 10**6),
+        ("rls", "covariance", np.inf),
         ("cerebellar", "vcr_counts", 1000),
         ("cerebellar", "vor_projections", 99),
     ],

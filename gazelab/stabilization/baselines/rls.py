@@ -77,10 +77,10 @@ class Rls(ReflexController):
         period = self.head.period
         self._attitude, self._image = Attitude(self.chain.imu, period), ImageMotion(period)
         self._joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
-        self._angles: Array | None = None
-        # Each has the shape (axes, signals, ticks), with the newest sample first.
+        # Both have the shape (axes, signals, ticks), with the newest sample first.
         self._inputs, self._filtered = np.zeros((2, 2, 2, MAX_TAPS + round(LONGEST_DELAY / period)))
         self._drive_velocity = np.zeros((2, 2))
+        self._ticks = 0
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         k, period, joints = self.gains, self.head.period, self._joints
@@ -91,10 +91,12 @@ class Rls(ReflexController):
         disturbance = (head_rate - velocities[neck].dot(pose.axes[neck])).dot(pose.camera)
         uses_gyro = self.gyro.is_current and "vor" in self.reflexes
 
-        age = max(self.encoders.latency, self.target.delay) + 1 / self.head.camera.rate_hz
+        age = self.target.delay + 1 / self.head.camera.rate_hz
         delay = math.ceil(age / period)
-        image_rate = self._image_rate(goal, pose.axes[joints].dot(pose.camera), delay * period)
+        image_rate = self._image_rate(goal, delay * period)
         self._push(np.column_stack([-disturbance[1:] * uses_gyro, np.nan_to_num(image_rate)]))
+        self._ticks += 1
+        learn = learn and self._ticks * period > k.wait_s
         if learn and not math.isnan(image_rate[0]):
             self._learn(image_rate, delay + 1)
         elif learn and uses_gyro and "okr" not in self.reflexes:  # Then only the gyro can teach.
@@ -122,19 +124,18 @@ class Rls(ReflexController):
         model_file.fill({"weights": weights, "covariance": covariance}, arrays, path)
         self.taps, self.weights, self.covariance = taps, weights, covariance
 
-    def _image_rate(self, goal: Goal | None, axes: Array, age: float) -> Array:
+    def _image_rate(self, goal: Goal | None, age: float) -> Array:
         """The open-loop rate in the tick that ended `age` seconds ago; NaN without frames.
 
-        `axes` holds the moving joints' axes in the camera frame.
+        It is the slip plus the eye's own velocity according to the model of its drive. So an error
+        in that model shows in it too, and is corrected.
         """
-        angles = self.efference.ago(self.encoders.latency)[0][self._joints]
-        step = angles - (angles if self._angles is None else self._angles)
-        self._angles = angles
-        self._image.turn(np.zeros(3), step.dot(axes))
         self.pass_frame(self._image, goal)
-        sampled = self.now - self.encoders.latency
-        self._image.align(sampled, sampled)
-        return np.array(self._image.rate(self.now - age))
+        self._image.align(self.now, self.now)
+        start, end = (self.efference.ago(ago)[0] for ago in (age + self.head.period, age))
+        pose, joints = self.chain.pose((start + end) / 2), self._joints
+        own = (end - start)[joints].dot(pose.axes[joints]).dot(pose.camera) / self.head.period
+        return np.asarray(own[1:] + self._image.rate(self.now - age))
 
     def _push(self, sample: Array) -> None:
         """Add a sample, and the mean velocity in this tick of a drive that is commanded with it."""

@@ -7,7 +7,7 @@ import numpy as np
 from gazelab.kernels import Array
 from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.cerebellar.internal_models import INPUTS, InternalModel
-from gazelab.stabilization.cerebellar.reflexes import Pd
+from gazelab.stabilization.cerebellar.reflexes import EXTRA_HOLD, Pd
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.lwpr import LwprSettings
@@ -24,6 +24,8 @@ from gazelab.stabilization.settings import (
 
 SETTLING_TIME = 0.3
 """Seconds for which a reflex must have had its readings before it learns."""
+MAX_OVERDUE_SHARE = 0.15
+"""Nothing is learned while readings are overdue on more than this fraction of recent ticks."""
 LONGEST_MEMORY = 100.0
 """The time constant (s) with which an old receptive field forgets."""
 TO_ERRORS = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [1, 0, -1, 0], [0, 1, 0, -1]])
@@ -35,8 +37,9 @@ class Cerebellar(Pd):
     """Feedback-error learning as in Vannucci et al. (2017).
 
     The paper pairs the present input with the present error. With `eligibility_trace` the error
-    teaches the input of one loop delay ago, which caused it. Once frozen, the controller runs the
-    paper's reduced scheme (Fig. 2): the internal models without the PD terms.
+    teaches the input of one loop delay ago, which caused it. The VOR's error includes the OKR's
+    output (Eq. 12), so slip teaches the VOR. Once frozen, the controller runs the paper's reduced
+    scheme (Fig. 2): the internal models without the PD terms.
     """
 
     gains_type = gains.CerebellarGains
@@ -58,40 +61,51 @@ class Cerebellar(Pd):
 
     def reset(self) -> None:
         super().reset()
-        self._past = [DelayLine(3 * (INPUTS + 1), self.head.period) for _ in REFLEXES]
+        self._past = DelayLine(9 * (1 + INPUTS), self.head.period)  # Outputs, and then inputs.
         self._drift = np.zeros((len(REFLEXES), 3))
-        self._sensed_for = [0.0] * len(REFLEXES)
+        self._active_for = [0.0] * len(REFLEXES)
+        self._overdue_share = 0.0
 
     def adapt(self, learn: bool) -> None:
+        period = self.head.period
+        age = self.now - min(self.gyro.stamp, self.encoders.stamp)
+        is_overdue = age > self.gyro.hold - EXTRA_HOLD
+        self._overdue_share += period / SETTLING_TIME * (is_overdue - self._overdue_share)
         if self.lesion:
             self.signals[:, LWPR:] = 0.0
             return
-        k, lag, half_tick = self.gains, self.efference.lag, self.head.period / 2
-        loop_delays = {
-            VCR: self.gyro.latency + lag[0] + half_tick + k.vcr_trace_s,
-            VOR: self.gyro.latency + lag[-1] + half_tick + k.vor_trace_s,
-            OKR: self.target.latency + lag[-1] + half_tick + k.okr_trace_s,
-        }
-        scaled = self._scaled_inputs()
-        is_active = self.switches & self.is_sensed
+        scaled, is_active = self._scaled_inputs(), self.is_active.copy()
         is_active[VOR] &= self.chain.has_eyes
         for reflex, model in enumerate(self.models):
-            signals = self.signals[reflex]
-            if not is_active[reflex]:
-                signals[LWPR:], self._sensed_for[reflex] = 0.0, 0.0
-                continue
-            self._sensed_for[reflex] += self.head.period
-            axes = slice(3 - len(model.counts), 3)
-            signals[LWPR:, axes] = model.outputs(scaled[reflex, axes])
-            past = self._past[reflex]
-            past.push(np.concatenate((scaled[reflex].ravel(), signals[LWPR] + signals[PURKINJE])))
-            if learn and self._sensed_for[reflex] > SETTLING_TIME:
-                then = past.ago(loop_delays[reflex] * self.settings.eligibility_trace)
-                inputs, output = then[:-3].reshape(3, INPUTS)[axes], then[-3:][axes]
-                error = signals[PD, axes]
-                model.learn(inputs, (output + error).clip(-5.0, 5.0), error)
+            self._active_for[reflex] = (self._active_for[reflex] + period) * is_active[reflex]
+            if is_active[reflex]:
+                axes = model.axes
+                self.signals[reflex, LWPR:, axes] = model.outputs(scaled[reflex, axes])
+        outputs = self.signals[:, LWPR] + self.signals[:, PURKINJE]
+        self._past.push(np.concatenate((outputs.ravel(), scaled.ravel())))
+        if learn and self._overdue_share < MAX_OVERDUE_SHARE:
+            self._learn()
         if self.frozen:
             self.signals[:, PD] = 0.0
+
+    def _learn(self) -> None:
+        k, lag, half_tick = self.gains, self.efference.lag, self.head.period / 2
+        for reflex, loop_delay, teaching_gain in (
+            (VCR, self.gyro.latency + lag[0] + half_tick + k.vcr_trace_s, k.vcr_teaching),
+            (VOR, self.gyro.latency + lag[-1] + half_tick + k.vor_trace_s, k.vor_teaching),
+            (OKR, self.target.latency + lag[-1] + half_tick + k.okr_trace_s, k.okr_teaching),
+        ):
+            if self._active_for[reflex] <= SETTLING_TIME:
+                continue
+            then = self._past.ago(loop_delay * self.settings.eligibility_trace)
+            outputs, inputs = then[:9].reshape(3, 3), then[9:].reshape(3, 3, INPUTS)
+            error = teaching_gain * self.signals[reflex, PD]
+            if reflex == VOR:
+                # Eq. 12. The OKR's PD term reports an error one loop delay after its cause. The
+                # output of its model has no such delay, so it is taken from that earlier time.
+                error += self.signals[OKR, PD] + outputs[OKR]
+            model = self.models[reflex]
+            model.learn(inputs[reflex, model.axes], outputs[reflex, model.axes], error[model.axes])
 
     def save(self, path: str | Path) -> None:
         arrays = {"scales": self._scales}
@@ -113,6 +127,9 @@ class Cerebellar(Pd):
         The IMU's slow error is larger than a walk's sway, so it is taken out of the reference.
         """
         inputs = TO_ERRORS @ self.inputs
+        if 0.0 in self._active_for:  # A reflex that starts has no past to take the mean of.
+            is_starting = np.equal(self._active_for, 0.0)
+            self._drift[is_starting] = inputs[is_starting, 0]
         self._drift += min(self.head.period / self.gains.drift_s, 1) * (inputs[:, 0] - self._drift)
         inputs[:, 0] -= self._drift
         return np.ascontiguousarray((inputs * self._scales).transpose(0, 2, 1))
@@ -121,10 +138,10 @@ class Cerebellar(Pd):
         """Models for roll, pitch and yaw of the neck, and for pitch and yaw of the eye."""
         k, period = self.gains, self.head.period
         models = []
-        for axes, memory, annealing, rate in (
-            (3, k.vcr_memory_s, k.vcr_annealing_s, k.vcr_purkinje_rate),
-            (2, k.vor_memory_s, k.vor_annealing_s, k.vor_purkinje_rate),
-            (2, k.okr_memory_s, k.okr_annealing_s, k.okr_purkinje_rate),
+        for axes, memory, annealing, rate, ridge_factor in (
+            (3, k.vcr_memory_s, k.vcr_annealing_s, k.vcr_purkinje_rate, 1.0),
+            (2, k.vor_memory_s, k.vor_annealing_s, k.vor_purkinje_rate, k.vor_ridge_factor),
+            (2, k.okr_memory_s, k.okr_annealing_s, k.okr_purkinje_rate, k.okr_ridge_factor),
         ):
             forgetting = float(np.exp(-period / memory))
             settings = LwprSettings(
@@ -132,7 +149,7 @@ class Cerebellar(Pd):
                 metric_rate=k.metric_rate,
                 initial_forgetting=forgetting,
                 projection_threshold=2.0,  # Use every projection as soon as it has data.
-                ridge=k.ridge,
+                ridge=k.ridge * ridge_factor,
                 final_forgetting=float(np.exp(-period / LONGEST_MEMORY)),
                 annealing=float(np.exp(-period / annealing)),
             )

@@ -1,7 +1,7 @@
 """The paper's internal model, u = y + z (Eq. 6), for each axis of each reflex.
 
 y is an LWPR, the granular layer, which is trained on the whole motor command. z = Σ r_k p_k is the
-Purkinje layer over the LWPR's activations (Eq. 4), trained on the PD term e by δr_k = β e p_k
+Purkinje layer over the LWPR's activations (Eq. 4), trained on the feedback error e by δr_k = β e p_k
 (Eq. 5, whose printed sign would make the error grow).
 """
 
@@ -14,6 +14,8 @@ from gazelab.stabilization import lwpr, model_file
 from gazelab.stabilization import receptive_field as rf
 
 INPUTS, MAX_FIELDS = 4, 64
+MAX_COMMAND = 5.0
+"""No larger command than this is learned; rad/s."""
 
 
 @kernel
@@ -36,23 +38,31 @@ def _learn(
     fields: Records,
     counts: Array,
     inputs: Array,
-    commands: Array,
-    steps: Array,
+    outputs: Array,
+    errors: Array,
+    purkinje_rate: float,
     settings: lwpr.LwprSettings,
     blank: Records,
 ) -> None:
     active, activations = np.empty(MAX_FIELDS + 1, np.int64), np.empty(MAX_FIELDS + 1)
+    command = np.empty(1)
     for axis in range(len(fields)):
         own, x = fields[axis], inputs[axis : axis + 1]
-        counts[axis] = lwpr.train(own, counts[axis], x, commands[axis : axis + 1], settings, blank)
+        command[0] = min(max(outputs[axis] + errors[axis], -MAX_COMMAND), MAX_COMMAND)
+        counts[axis] = lwpr.train(own, counts[axis], x, command, settings, blank)
         for j in range(lwpr.find_active(own, counts[axis], x[0], active, activations)):
-            own[active[j]].purkinje += steps[axis] * activations[j]
+            own[active[j]].purkinje += purkinje_rate * errors[axis] * activations[j]
 
 
 class InternalModel:
-    """One reflex's models: one for each of the axes that it can act on."""
+    """One reflex's models: one for each of the axes that it can act on.
+
+    Attributes:
+        axes: Those axes, among roll, pitch and yaw. The eye has no roll.
+    """
 
     def __init__(self, axes: int, settings: lwpr.LwprSettings, purkinje_rate: float) -> None:
+        self.axes = slice(3 - axes, 3)
         self.fields = np.zeros((axes, MAX_FIELDS), rf.field_dtype(INPUTS))
         self.counts = np.zeros(axes, np.int64)
         self._blank = np.zeros(1, self.fields.dtype)
@@ -64,9 +74,10 @@ class InternalModel:
         _outputs(self.fields, self.counts, inputs, out)
         return out
 
-    def learn(self, inputs: Array, command: Array, error: Array) -> None:
-        steps = self._purkinje_rate * error
-        _learn(self.fields, self.counts, inputs, command, steps, self._settings, self._blank)
+    def learn(self, inputs: Array, output: Array, error: Array) -> None:
+        """Learn that these inputs, which gave `output`, needed `error` more; rad/s, (axes,)."""
+        rate, settings = self._purkinje_rate, self._settings
+        _learn(self.fields, self.counts, inputs, output, error, rate, settings, self._blank)
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         """Views of all that has been learned."""
