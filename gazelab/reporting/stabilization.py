@@ -19,6 +19,8 @@ _LOOKS = {
     "pd": (style.PURPLE, "-"),
     "jacobian": (style.GREEN, "-"),
     "jacobian_lead": (style.GREEN, "--"),
+    "rls": (style.PURPLE, "--"),
+    "linear bound": (style.BLUE, ":"),
     "cerebellar": (style.ORANGE, "-"),
     "cerebellar, no trace": (style.RED, "--"),
     "paper": (style.BLACK, ":"),

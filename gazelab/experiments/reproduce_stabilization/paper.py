@@ -48,6 +48,11 @@ def row(table: Table, index: int) -> dict[str, float]:
     return {name: column[index] for name, column in table.items()}
 
 
+def walk_slip(torso_control: str, stabilized: bool) -> float:
+    """Table 3's vertical slip, with torso control "on" or "off"."""
+    return TABLE_3["slip_v_deg_s"][TABLE_3_ROWS.index((torso_control, stabilized))]
+
+
 def slip(rig: str, frequency: float) -> float:
     """Vertical slip on the platform, or both axes' on the torso, interpolated; NaN past 1.5 Hz."""
     both = np.hypot(TABLE_2["slip_u_deg_s"], TABLE_2["slip_v_deg_s"])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from gazelab.experiments.reproduce_stabilization import paper, targets
-from gazelab.experiments.reproduce_stabilization.plan import CONTROLLERS, LEARNERS
-from gazelab.experiments.reproduce_stabilization.results import Condition, Results
+from gazelab.experiments.reproduce_stabilization.plan import BASELINES, CONTROLLERS, LEARNERS
+from gazelab.experiments.reproduce_stabilization.results import BOUND, Condition, Results
 from gazelab.experiments.reproduce_stabilization.settings import ReproduceSettings
 from gazelab.reporting import stabilization as plots
 from gazelab.reporting.page import Section, write_report
@@ -24,7 +24,9 @@ METHOD = (
     "both axes together, in °/s: over the last 5 of 14 s of an oscillation, learning from "
     "scratch, and over all of an unseen walk, frozen after learning on four others. All "
     "reflexes are on. “cerebellar, no trace” lacks the eligibility trace, as the paper's "
-    "controller does.\n\n"
+    "controller does. The linear bound is the slip that the best fixed linear forecast from the "
+    "last 2 s of all readings, fitted offline on other seeds, would leave through an exactly "
+    "known drive.\n\n"
     "The paper's figures are vertical only, the torso's aside, and are interpolated between its "
     "frequencies. Those of its platform and walk come from real robots, so they are context: the "
     "like-for-like comparison is with the baselines."
@@ -37,8 +39,11 @@ def write(run: Run, settings: ReproduceSettings, results: Results) -> dict[str, 
     missed = [check for check in checks if not check.met]
     at_1_hz = {name: results.mean("platform", 1.0, name) for name in CONTROLLERS}
     count = len(settings.seed_range)
+    met = targets.conditions_met(checks)
+    tally = {name: f"{sum(own.values())} of {len(own)}" for name, own in met.items()}
     verdict = (
-        f"{len(checks) - len(missed)} of {len(checks)} checks are met. On the platform at 1 Hz "
+        f"cerebellar meets all its targets under {tally['cerebellar']} conditions, and predictive "
+        f"under {tally['predictive']}. On the platform at 1 Hz "
         f"slip is {at_1_hz['none']:.1f} °/s with no control, {at_1_hz['cerebellar']:.2f} with "
         f"cerebellar and {at_1_hz['predictive']:.2f} with predictive; the paper has "
         f"{paper.slip('platform', 1.0):.2f}. Figures are from the {settings.used_retina} retina"
@@ -53,13 +58,14 @@ def write(run: Run, settings: ReproduceSettings, results: Results) -> dict[str, 
         *_torso_and_walk(results),
         Section(
             "Every target",
-            "The worst second is that of any seed, and on a walk also of the first training walk.",
+            "The best baseline is the best of " + ", ".join(BASELINES) + ". The worst second is "
+            "that of any seed, and on a walk also of the first training walk.",
             rows=_check_rows(checks),
         ),
     ]
     write_report(run, "Gaze stabilization: Vannucci et al. 2017, reproduced", verdict, sections)
     listed = [{**check._asdict(), "met": check.met} for check in checks]
-    return {"verdict": verdict, "slip_deg_s": slips, "checks": listed}
+    return {"verdict": verdict, "slip_deg_s": slips, "checks": listed, "conditions_met": met}
 
 
 def _over_frequency(results: Results) -> Iterator[Section]:
@@ -71,6 +77,7 @@ def _over_frequency(results: Results) -> Iterator[Section]:
     for rig in ("platform", "torso"):
         frequencies = results.conditions(rig)
         slips = curves(rig, "slip_deg_s", CONTROLLERS)
+        slips["linear bound"] = curves(rig, BOUND, ("none",))["none"]
         slips["paper"] = [paper.slip(rig, hz) for hz in frequencies]
         yield Section(f"Slip over frequency: {rig}", figure=plots.slip_curves(frequencies, slips))
     gains, phases = (curves("platform", name, CONTROLLERS[1:]) for name in ("gain", "phase_deg"))
@@ -159,6 +166,19 @@ def _torso_and_walk(results: Results) -> Iterator[Section]:
         "paper leaves yaw unstabilized; ours does not, and the table has no yaw column.",
         rows=rows,
     )
+    yield Section(
+        "Table 3: the slip that no reflex on rotation can remove",
+        "Vertical slip in °/s if the camera's rotation were cancelled perfectly, on the path that "
+        "the camera takes with each controller. It comes from the walk's translation.",
+        rows=[
+            {"Torso control": state, "The paper's slip": paper.walk_slip(state, stabilized=True)}
+            | {
+                name: results.mean("table 3", state, name, "translation_slip_v_deg_s")
+                for name in ("none", *LEARNERS)
+            }
+            for state in ("on", "off")
+        ],
+    )
     ours, still = (results.trace("table 3", "on", name) for name in ("cerebellar", "none"))
     figure = plots.time_course(ours, still, "cerebellar", ("roll", "pitch"))
     yield Section("Fig. 10: a walk with torso control", figure=figure)
@@ -194,5 +214,5 @@ def _beside(
 
 
 def _check_rows(checks: list[targets.Check]) -> list[dict[str, Any]]:
-    headings = ("Disturbance", "Measure", "Ours", "At most", "Met")
+    headings = ("Controller", "Condition", "Measure", "Ours", "At most", "Met")
     return [dict(zip(headings, (*check, check.met), strict=True)) for check in checks]

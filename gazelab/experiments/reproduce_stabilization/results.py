@@ -10,20 +10,33 @@ from gazelab.experiments.reproduce_stabilization.plan import Case
 from gazelab.experiments.reproduce_stabilization.trials import Outcome
 
 Condition = str | float
+BOUND = "linear_bound_deg_s"
+"""The name of the linear bound among the figures of the controller `none`."""
 
 
 class Results:
     """Figures over the seeds.
 
+    Args:
+        bounds: For an experiment and a condition, the linear bound of each seed in turn.
+
     Attributes:
         rows: One for each trial: the content of results.csv.
     """
 
-    def __init__(self, cases: list[Case], outcomes: list[Outcome]) -> None:
+    def __init__(
+        self,
+        cases: list[Case],
+        outcomes: list[Outcome],
+        bounds: dict[tuple[str, Condition], list[float]],
+    ) -> None:
         self._outcomes: dict[tuple[str, Condition, str], list[Outcome]] = defaultdict(list)
         self.rows: list[dict[str, Any]] = []
         for case, outcome in zip(cases, outcomes, strict=True):
-            self._outcomes[case.experiment, case.condition, case.controller].append(outcome)
+            earlier = self._outcomes[case.experiment, case.condition, case.controller]
+            if case.controller == "none" and (case.experiment, case.condition) in bounds:
+                outcome.figures[BOUND] = bounds[case.experiment, case.condition][len(earlier)]
+            earlier.append(outcome)
             labels = {
                 name: getattr(case, name) for name in ("experiment", "condition", "controller")
             }

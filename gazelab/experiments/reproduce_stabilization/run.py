@@ -19,7 +19,9 @@ def run(
 ) -> dict[str, Any]:
     """Run the trials that `out` lacks, write results.csv and the report, and return the summary."""
     with runs.start(out, "reproduce stabilization", settings, overwrite=overwrite) as folder:
-        cases = plan.cases(settings)
-        results = Results(cases, trials.run_all(cases, out / "trials", workers, scheduler))
+        cases, bounds = plan.cases(settings), plan.bounds(settings)
+        outcomes = trials.run_all(cases, out / "trials", workers, scheduler)
+        slips = trials.run_bounds(list(bounds.values()), out / "trials", workers, scheduler)
+        results = Results(cases, outcomes, dict(zip(bounds, slips, strict=True)))
         files.write_table(folder.path / "results.csv", results.rows)
         return folder.finish(report.write(folder, settings, results))

@@ -11,7 +11,8 @@ from gazelab import files, jobs
 from gazelab.analysis.slip import sliding_slip
 from gazelab.envs.head.trace import Trace
 from gazelab.envs.head.trial import Trial
-from gazelab.experiments.reproduce_stabilization.plan import Case
+from gazelab.experiments.reproduce_stabilization import floors
+from gazelab.experiments.reproduce_stabilization.plan import BoundCase, Case
 from gazelab.experiments.stabilize import measure
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 
@@ -57,6 +58,16 @@ def run_all(
     return [load_outcome(job.result) for job in planned]
 
 
+def run_bounds(
+    cases: list[BoundCase], folder: Path, workers: int | None, scheduler: str | None = None
+) -> list[list[float]]:
+    """Each case's linear bound for each of its test seeds. They are stored and reused too."""
+    planned = [jobs.Job(_fit_bound, case, folder, "bound-{key}.npz") for case in cases]
+    with jobs.Workers(workers, scheduler) as pool:
+        pool.complete(planned, "bound")
+    return [load_outcome(job.result).figures["slip_deg_s"] for job in planned]
+
+
 def load_outcome(path: Path) -> Outcome:
     header, arrays = files.load_arrays(path, FORMAT, VERSION)
     each_second, trace = (
@@ -76,7 +87,7 @@ def _run(recipe: _Recipe, path: Path) -> None:
     if recipe.saves_models:
         controller.save(path.with_name(f"models-{path.name}"))
     figures = ours.figures
-    if settings.schedule == "constant":
+    if settings.schedule == "constant" and settings.frequency > 0:
         disturbance = {name: getattr(settings, name) for name in _DISTURBANCE}
         seed = 0 if settings.is_periodic else settings.seed
         unstabilized = _unstabilized(seed=seed, **disturbance)
@@ -85,10 +96,17 @@ def _run(recipe: _Recipe, path: Path) -> None:
         late = ours.ending["time_s"][: len(slip)] >= 4
         figures["worst_excess_deg_s"] = np.max(slip - 1.1 * without)
         figures["worst_ratio_from_4_s"] = np.max(slip[late] / without[late])
+    if settings.rig == "walk":
+        figures["translation_slip_v_deg_s"] = floors.translation_slip(ours.ending, trial.head)
     arrays = {f"seconds.{key}": column for key, column in ours.each_second.items()}
     if recipe.plotted:
         arrays |= {f"trace.{key}": column for key, column in ours.ending.items()}
     files.save_arrays(path, FORMAT, VERSION, {"figures": figures}, arrays)
+
+
+def _fit_bound(case: BoundCase, path: Path) -> None:
+    figures = {"slip_deg_s": floors.bound(case).tolist()}
+    files.save_arrays(path, FORMAT, VERSION, {"figures": figures}, {})
 
 
 @functools.lru_cache(maxsize=64)
