@@ -1,8 +1,8 @@
 """The paper's internal model, u = y + z (Eq. 6), for each axis of each reflex.
 
 y is an LWPR, the granular layer, which is trained on the whole motor command. z = Σ r_k p_k is the
-Purkinje layer over the LWPR's activations (Eq. 4), trained on the feedback error e by δr_k = β e p_k
-(Eq. 5, whose printed sign would make the error grow).
+Purkinje layer over the LWPR's activations (Eq. 4), trained on the feedback error e by
+δr_k = β e p_k (Eq. 5, whose printed sign would make the error grow).
 """
 
 from pathlib import Path
