@@ -7,8 +7,8 @@ import numpy as np
 # The norms of Collewijn et al. (1988), and of 100 people filmed at 220 Hz (PMC6143243).
 HUMAN_DURATION_MS = (2.7, 23.0)
 """The slope in ms for each degree, and the intercept in ms."""
-HUMAN_PEAK_DEG_S = {5: (213, 29), 15: (352, 50), 30: (455, 67)}
-"""Mean and SD, by amplitude in degrees."""
+HUMAN_PEAK_DEG_S = {5: (213, 29), 15: (352, 50), 30: (455, 67), 45: (502, 32), 60: (502, 32)}
+"""Mean and SD, by amplitude in degrees. From 40° on they are the level that Collewijn found."""
 
 
 @dataclasses.dataclass(frozen=True)

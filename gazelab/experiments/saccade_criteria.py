@@ -76,7 +76,12 @@ CRITERIA = (
         paper="2.58 (raw, ±44°)",
         human="about 1",
     ),
-    Criterion("Torsion SD at one target, °", _key("donders_sd_deg"), high=0.45, paper="0.92"),
+    Criterion(
+        "Torsion SD at a target: mean over the grid, °",
+        _key("donders_sd_deg"),
+        high=0.45,
+        paper="0.92 (one target)",
+    ),
     Criterion(
         "Cross-coupling R²",
         _key("cross_coupling_r2"),

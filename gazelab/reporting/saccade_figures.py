@@ -34,8 +34,8 @@ def main_sequence_figure(groups: Mapping[str, Table], *, fitted: bool = True) ->
     duration.fill_between(
         grid, 0.8 * norm, 1.2 * norm, color=style.GREY, alpha=0.2, lw=0, label="human ± 20%"
     )
-    mean, sd = np.transpose(list(main_sequence.HUMAN_PEAK_DEG_S.values()))
-    at = list(main_sequence.HUMAN_PEAK_DEG_S)
+    at = [amplitude for amplitude in main_sequence.HUMAN_PEAK_DEG_S if amplitude <= grid[-1] + 2]
+    mean, sd = np.transpose([main_sequence.HUMAN_PEAK_DEG_S[amplitude] for amplitude in at])
     peak.errorbar(at, mean, sd, fmt="o", color=style.GREY, capsize=3, label="human ± SD")
     if fitted and len(a) >= 5 and np.ptp(a) > 1:
         fit, grid = main_sequence.fit(a, d, v), np.linspace(a.min(), a.max(), 100)

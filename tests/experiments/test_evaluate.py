@@ -15,6 +15,7 @@ from gazelab import config, rotations
 from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
+from gazelab.envs.saccade import goals, trial
 from gazelab.experiments import saccade_criteria, saccade_laws
 from gazelab.experiments.reproduce_saccades.paper import FINDINGS
 from gazelab.models.eye.geometry import out_of_orbit
@@ -180,3 +181,23 @@ def test_a_finding_says_that_an_eye_ran_away():
     assert (finding.row(results)["Ours"], finding.row(results)["Reproduced"]) == ("ran away", False)
     assert "ran away" in finding.reason(results)
     assert {row["eye"] for row in saccade_criteria.scorecard({"eye": lost})} == {"ran away"}
+
+
+def test_the_grid_and_the_large_saccades_are_what_single_eyes_do():
+    policy = load_policy()
+    battery = saccade_laws.run_battery(policy, policy.settings, seed=3)
+    figures, random = saccade_laws.battery_figures(battery), np.random.default_rng(0)
+    gaze = np.degrees(rotations.gaze_angles(battery.grid)).mean(axis=1)
+    assert_allclose(gaze, saccade_laws.DONDERS_GRID_DEG, atol=0.3)
+
+    worst = np.radians(saccade_laws.DONDERS_GRID_DEG[battery.donders_sd_deg.argmax()])
+    paths = np.stack([[*goals.chained_targets(random, 3), worst] for _ in range(100)], axis=1)
+    *_, last = trial.follow(policy, policy.settings, paths, random)
+    again = last.table["torsion_400ms_deg"].std()
+    assert figures["donders_sd_deg"] < figures["donders_worst_sd_deg"] == pytest.approx(again, 0.25)
+
+    across = np.radians([[-21, -21], [21, 21], [-21, 21], [21, -21], [-30, 0], [30, 0]])
+    table = trial.joined(trial.visit(policy, policy.settings, across, random)).table
+    assert figures["peak_60deg_deg_s"] == pytest.approx(
+        table["peak_velocity_deg_s"][1::2].mean(), 0.1
+    )

@@ -75,6 +75,12 @@ class SaccadeChain:
         """Put the eyes back at rest, where they began."""
         self._fixation = self._rest
 
+    def would_settle(self, goal: np.ndarray) -> np.ndarray:
+        """The orientations (count, 4) after `look_at` this goal. The eyes stay where they are."""
+        observation = observe(self._fixation, goal)
+        pulses = to_pulses(observation, self._policy(observation), self._scaling)
+        return self._eyes.saccade(self._fixation, pulses, self._random, whole=False).settled.quat
+
     def look_at(self, goal: np.ndarray) -> Measured:
         """One saccade of each eye, to azimuths and elevations in rad, (count, 2)."""
         observation = observe(self._fixation, goal)

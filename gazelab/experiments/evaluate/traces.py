@@ -25,7 +25,7 @@ def writing(path: Path, samples: int) -> Iterator[Callable[[Measured], None]]:
         file["time_s"] = np.arange(samples) * SAMPLE_S
         shapes = {name: (samples, *width) for name, width in _WIDTHS.items()}
         sets = [
-            file.create_dataset(name, (0, *row), "f8", maxshape=(None, *row), chunks=(1, *row))
+            file.create_dataset(name, (0, *row), "f8", maxshape=(None, *row), chunks=(16, *row))
             for name, row in shapes.items()
         ]
 

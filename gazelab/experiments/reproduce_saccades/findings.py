@@ -35,13 +35,14 @@ class Finding:
         bounds = [
             f"{sign} {x:g}" for sign, x in ((">", self.low), ("<", self.high)) if np.isfinite(x)
         ]
+        ran_away, passed = self._ran_away(results), (self.low < values) & (values < self.high)
         return {
             "Paper": f"{self.source}: {self.claim}",
             "Measure": self.measure,
-            "Ours": "ran away" if self._ran_away(results) else mean_sd(values),
+            "Ours": "ran away" if ran_away else mean_sd(values),
             "Test": " and ".join(bounds),
             "Human": self.human,
-            "Reproduced": bool(np.all((self.low < values) & (values < self.high))),
+            "Reproduced": bool(passed.all()) and not ran_away,
         }
 
     def reason(self, results: Results) -> str:

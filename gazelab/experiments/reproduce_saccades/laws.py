@@ -3,12 +3,14 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.analysis import coordination, listing
 from gazelab.envs.saccade import trial
+from gazelab.experiments import saccade_laws
 from gazelab.experiments.reproduce_saccades.findings import mean_sd
 from gazelab.experiments.saccade_laws import AMPLITUDES_DEG, Battery
 from gazelab.models.eye.geometry import out_of_orbit
@@ -35,8 +37,9 @@ def law_sections(policy: Policy, battery: Battery) -> list[Section]:
     return [
         Section(
             "Fig. 4: the main sequence",
-            "500 random, 100 horizontal and 100 vertical chained saccades, and the fits of Eq. 1.",
+            saccade_laws.MAIN_SEQUENCE_METHOD,
             saccade_figures.main_sequence_figure({k: m.table for k, m in chains.items()}),
+            saccade_laws.amplitude_rows(saccade_laws.battery_figures(battery)),
         ),
         Section(
             "Skewness",
@@ -64,8 +67,7 @@ def law_sections(policy: Policy, battery: Battery) -> list[Section]:
         ),
         Section(
             "Fig. 8: Donders' law",
-            "100 paths from the origin, through three random targets, to (10°, -10°). "
-            "Six are drawn.",
+            f"{battery.donders_text()} Six paths to (10°, -10°) are drawn.",
             torsion_figures.donders_figure(np.concatenate([s.quat for s in battery.paths], axis=1)),
         ),
         Section(
@@ -93,7 +95,7 @@ def stages(folder: Path) -> dict[str, Policy]:
 
 def plane_section(
     runs: Sequence[Mapping[str, Policy]], seed: int
-) -> tuple[Section, list[dict[str, float]]]:
+) -> tuple[Section, list[dict[str, Any]]]:
     """Fig. 9 for each run's stages, and each run's torsion SDs at its first and last stage."""
     wandered = [{name: _wander(policy, seed) for name, policy in run.items()} for run in runs]
     measures = [{name: _plane_figures(made) for name, made in run.items()} for run in wandered]
@@ -111,7 +113,8 @@ def plane_section(
     )
     figure = torsion_figures.listing_figure({name: made[0] for name, made in wandered[0].items()})
     figures = [
-        {
+        {"ran_away": run[-1]["lost"] > 0}
+        | {
             f"{when}_{key}": stage[key]
             for when, stage in (("first", run[0]), ("last", run[-1]))
             for key in ("raw_sd_deg", "fitted_sd_deg")

@@ -98,7 +98,7 @@ FINDINGS = (
     Finding(
         "Fig. 8",
         "Donders' law, to 0.92°",
-        "torsion SD at one target, °",
+        "torsion SD at a target, mean over a grid, °",
         "default",
         itemgetter("donders_sd_deg"),
         high=0.92,
@@ -167,7 +167,7 @@ FINDINGS = (
         1.25,
         otherwise=(
             "Durations all but stop growing, as they near the shortest pulse that the action "
-            "scaling allows. SAC's entropy bonus keeps tf off that bound, and the default "
+            "scaling allows. The entropy bonus keeps tf off that bound, and the default "
             "learner's bonus is larger for larger saccades."
         ),
     ),

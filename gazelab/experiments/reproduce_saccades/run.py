@@ -48,6 +48,8 @@ def _report(
     wide = [laws.stages(t.folder) for t in plan.get("wide-range", [])]
     plane, results["plane"] = laws.plane_section(wide or [{"training": shipped}], settings.seed)
     if wide:
+        for stages, training in zip(results["plane"], results["wide-range"], strict=True):
+            stages["ran_away"] |= training["ran_away"]
         results["stages"] = results["plane"]
     tested = [(f, f.row(results)) for f in paper.FINDINGS if f.training in results]
     findings = [row for _, row in tested]
@@ -77,7 +79,10 @@ def _report(
     if plan:
         sections += variants.variant_sections(plan, settings.seed)
         budgets = {f"{t.settings.episodes:,} episodes": t.figures for t in plan["paper"]}
-        text = "Scalar critics on the same reward. The paper used 2,000,000 episodes."
+        text = (
+            "Model-free SAC on the same reward. The paper used 2,000,000 episodes. Every other eye "
+            "in this report is from the model-based learner."
+        )
         sections.append(
             Section("The paper's learner", text, rows=saccade_criteria.scorecard(budgets))
         )

@@ -40,12 +40,14 @@ def _law_sections(
     return [
         Section(
             "Main sequence",
-            "700 chained saccades of 2° to 40°, within ±25° of straight ahead.",
+            saccade_laws.MAIN_SEQUENCE_METHOD,
             saccade_figures.main_sequence_figure({k: m.table for k, m in battery.chains.items()}),
+            saccade_laws.amplitude_rows(figures),
         ),
         Section(
             "Laws",
-            saccade_laws.caveats(policy.settings, figures["share_at_bound"]),
+            f"{battery.donders_text()}\n\n"
+            + saccade_laws.caveats(policy.settings, figures["share_at_bound"]),
             rows=saccade_criteria.scorecard({"This eye": figures}),
         ),
     ]
