@@ -139,7 +139,7 @@ def _offline_learning(results: Results) -> Iterator[Section]:
         whole = {name: results.mean(experiment, condition, name) for name in LEARNERS}
         text = texts[experiment] + " The camera takes no part, so it is not rendered."
         if condition in ("learned", "offline"):
-            text += " Frozen, cerebellar runs the paper's reduced scheme, without its PD terms."
+            text += " Frozen, cerebellar keeps only the position part of its PD terms."
         rows = [{"RMS": "Slip over the whole trial, °/s", **whole}]
         yield Section(title, text, plots.learning_curves(curves), rows)
 

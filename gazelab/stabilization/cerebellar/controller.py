@@ -38,8 +38,9 @@ class Cerebellar(Pd):
 
     The paper pairs the present input with the present error. With `eligibility_trace` the error
     teaches the input of one loop delay ago, which caused it. The VOR's error includes the OKR's
-    output (Eq. 12), so slip teaches the VOR. Once frozen, the controller runs the paper's reduced
-    scheme (Fig. 2): the internal models without the PD terms.
+    output (Eq. 12), so slip teaches the VOR. Once frozen, the paper runs the internal models
+    without the PD terms (Fig. 2). Here the position terms stay, because the models command
+    velocities, and the smallest bias in them would turn the head further and further away.
     """
 
     gains_type = gains.CerebellarGains
@@ -86,7 +87,12 @@ class Cerebellar(Pd):
         if learn and self._overdue_share < MAX_OVERDUE_SHARE:
             self._learn()
         if self.frozen:
-            self.signals[:, PD] = 0.0
+            self.signals[:, PD] = self._position_terms()
+
+    def _position_terms(self) -> Array:
+        """The PD terms without their derivative parts; shape (reflexes, axes)."""
+        kp = self._law[:, 0, 0] * self.is_active
+        return np.asarray(kp[:, None] * (self.inputs[:, 0] - self.inputs[:, 2]))
 
     def _learn(self) -> None:
         k, lag, half_tick = self.gains, self.efference.lag, self.head.period / 2

@@ -65,13 +65,14 @@ def test_a_lesion_leaves_the_slip_of_a_delayed_reflex(run):
     assert score(run("cerebellar", {"lesion": True}, duration=4), -2)["slip_deg_s"] > 15
 
 
-def test_once_frozen_it_runs_without_its_pd_terms(run):
+def test_once_frozen_it_runs_on_its_models_and_does_not_drift(run):
     controller = make_controller("cerebellar", icub_head())
     run(controller)
     controller.freeze()
-    trace = run(controller, duration=4, seed=1)
-    assert not np.any([column for name, column in trace.items() if "_pd_" in name])
-    assert score(trace, -2)["slip_deg_s"] < 25.6 / 4
+    trace = run(controller, duration=30, seed=1, noise=SensorNoise(gyro_bias_deg_s=0.5))
+    assert trace["vcr_pd_pitch_deg_s"].std() < trace["vcr_lwpr_pitch_deg_s"].std() / 20
+    figures = score(trace, -2)
+    assert figures["slip_deg_s"] < 25.6 / 4 and figures["head_pitch_deg"] < 4
 
 
 def test_without_the_trace_it_learns_slow_motion_but_lags_far_behind_on_fast(run):
