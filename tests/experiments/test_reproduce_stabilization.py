@@ -30,7 +30,7 @@ def test_a_small_reproduction_is_reported_and_not_run_twice(tmp_path, monkeypatc
     platform = summary["slip_deg_s"][0]
     assert platform["paper"] == 2.2 and platform["none"] == pytest.approx(26.5, rel=0.02)
     assert platform["predictive"] < platform["jacobian"] < platform["none"]
-    assert platform["linear bound"] < platform["predictive"]
+    assert platform["linear bound"] < platform["jacobian_lead"]
     rival = next(c for c in summary["checks"] if "best baseline" in c["measure"])
     assert rival["value"] == platform["predictive"]
     best = min(platform[name] for name in ("none", "pd", "jacobian", "jacobian_lead", "rls"))

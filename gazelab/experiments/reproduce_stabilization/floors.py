@@ -17,6 +17,9 @@ from gazelab.stabilization.head import Head, icub_head
 from gazelab.stabilization.kinematics import Chain
 from gazelab.stabilization.readings import Readings
 
+ONSET_TIME = 1.0
+"""Seconds after which an oscillation has become steady."""
+
 
 class _Recorder(Controller):
     """Holds every joint still, and keeps the readings of each tick."""
@@ -33,8 +36,10 @@ class _Recorder(Controller):
 
 
 def bound(case: BoundCase) -> np.ndarray:
-    """The linear bound in °/s for each test seed, over the time in which controllers are scored."""
+    """The linear bound in °/s for each test seed, over 5 s of an oscillation or all of a walk."""
     settings, rate = case.settings, icub_head().control_rate_hz
+    if settings.is_periodic:  # Nothing learns, so a short trial is as good as a long one.
+        settings = replace(settings, duration=ONSET_TIME + case.history_s + SCORED_TIME)
     training, tests = (
         [_open_loop_trial(replace(settings, seed=seed)) for seed in seeds]
         for seeds in (case.training_seeds, case.test_seeds)

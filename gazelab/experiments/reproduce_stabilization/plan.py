@@ -39,7 +39,7 @@ FAULTS: dict[str, dict[str, Any]] = {
 
 BOUND_HISTORY = 2.0
 """Seconds of readings that the linear bound's forecast uses."""
-BOUND_OSCILLATIONS, BOUND_WALKS, QUICK_BOUND_WALKS = 3, 60, 8
+BOUND_OSCILLATIONS, BOUND_WALKS, QUICK_BOUND_WALKS = 3, 40, 8
 """How many trials it is fitted on. An oscillation repeats itself, and so needs few."""
 
 

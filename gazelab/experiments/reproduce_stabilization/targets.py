@@ -143,7 +143,9 @@ def _predictive(results: Results, row: Comparison) -> Measures:
 
     slip, rig = mean("predictive"), row.experiment.removesuffix(plan.MODERN)
     yield "slip, °/s", slip, row.predictive_limit
-    yield RIVAL_CHECK, slip, max(min(map(mean, plan.BASELINES)) / 2, 1.15 * mean("none", BOUND))
+    best, bound = min(map(mean, plan.BASELINES)), mean("none", BOUND)
+    # A bound that a baseline beats was fitted on too little data, and must not excuse any slip.
+    yield RIVAL_CHECK, slip, max(best / 2, 1.15 * bound if bound < best else 0.0)
     yield "slip over jacobian_lead's", slip / mean("jacobian_lead"), 0.7
     yield "target from the centre, °", mean("predictive", "off_centre_deg"), 2.0
     if rig in ("platform", "torso") and float(row.condition) <= 1.5:
