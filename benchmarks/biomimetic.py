@@ -13,7 +13,7 @@ import numpy as np
 
 from gazelab.analysis.gaze_shifts import summarize
 from gazelab.envs.head.trial import Trial
-from gazelab.experiments.stabilize import measure
+from gazelab.experiments import measure
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 
 FIRST_SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 0

@@ -17,7 +17,7 @@ import numpy as np
 
 from gazelab import gl
 from gazelab.envs.head.trial import Trial
-from gazelab.experiments.stabilize import measure
+from gazelab.experiments import measure
 from gazelab.experiments.stabilize.run import film_run
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.gl.offscreen import only_groups

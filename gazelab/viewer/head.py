@@ -10,7 +10,7 @@ import numpy as np
 
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S, image_velocity
 from gazelab.envs.head.trial import Trial
-from gazelab.experiments.stabilize.measure import prepare_controller
+from gazelab.experiments.measure import prepare_controller
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.stabilization.command import Command
 from gazelab.stabilization.readings import Direction, Readings

@@ -11,7 +11,7 @@ import pytest
 import gazelab
 from gazelab.cli.main import main
 from gazelab.envs.head.trial import Trial
-from gazelab.experiments.stabilize import measure
+from gazelab.experiments import measure
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.viewer.head import HeadScene
 

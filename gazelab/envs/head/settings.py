@@ -151,4 +151,5 @@ class TrialSettings(MotionSettings, EffectChecked):
 
     @property
     def is_periodic(self) -> bool:
+        """Whether these settings ask for an oscillation at one frequency."""
         return self._has_frequency and self.schedule == "constant"

@@ -11,9 +11,9 @@ from gazelab import files, jobs
 from gazelab.analysis.slip import sliding_slip
 from gazelab.envs.head.trace import Trace
 from gazelab.envs.head.trial import Trial
+from gazelab.experiments import measure
 from gazelab.experiments.reproduce_stabilization import floors
 from gazelab.experiments.reproduce_stabilization.plan import BoundCase, Case
-from gazelab.experiments.stabilize import measure
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 
 FORMAT, VERSION = "stabilization trial", 1
@@ -91,7 +91,7 @@ def _run(recipe: _Recipe, path: Path) -> None:
         disturbance = {name: getattr(settings, name) for name in _DISTURBANCE}
         seed = 0 if settings.is_periodic else settings.seed
         unstabilized = _unstabilized(seed=seed, **disturbance)
-        figures = measure.compared(settings, ours, unstabilized)
+        figures = measure.compared(ours, unstabilized)
         slip, without = sliding_slip(ours.ending), sliding_slip(unstabilized.ending)
         late = ours.ending["time_s"][: len(slip)] >= 4
         figures["worst_excess_deg_s"] = np.max(slip - 1.1 * without)
@@ -111,4 +111,4 @@ def _fit_bound(case: BoundCase, path: Path) -> None:
 
 @functools.lru_cache(maxsize=64)
 def _unstabilized(**disturbance: Any) -> measure.Measurement:
-    return measure.measure_unstabilized(StabilizeSettings(**disturbance))
+    return measure.measure_unstabilized(Trial(StabilizeSettings(retina="geometric", **disturbance)))

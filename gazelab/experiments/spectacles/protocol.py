@@ -9,8 +9,8 @@ from gazelab import rotations
 from gazelab.analysis.frequency_response import compensation
 from gazelab.envs.head.trace import Trace, joined, trace_blocks
 from gazelab.envs.head.trial import Trial
+from gazelab.experiments.measure import prepare_controller
 from gazelab.experiments.spectacles.settings import SpectaclesSettings
-from gazelab.experiments.stabilize.measure import prepare_controller
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.stimuli.stimulus import Phase, Stimulus
 

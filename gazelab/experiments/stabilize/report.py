@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gazelab.analysis.gaze_shifts import SETTLING_TIME
-from gazelab.experiments.stabilize.measure import REPLAY_BAND_HZ, Measurement
+from gazelab.experiments.measure import REPLAY_BAND_HZ, Measurement
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.experiments.stabilize.verdict import verdict_on
 from gazelab.reporting import stabilization as plots

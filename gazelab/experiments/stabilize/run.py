@@ -10,7 +10,8 @@ from gazelab import config, files, gl, runs
 from gazelab.envs.head.trace import Trace
 from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
-from gazelab.experiments.stabilize import measure, report
+from gazelab.experiments import measure
+from gazelab.experiments.stabilize import report
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.reporting.settings import FilmSettings
 from gazelab.stabilization import model_file
@@ -48,7 +49,7 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
                 film_trace(settings, folder.path / "trace.csv", video, settings.film)
             notes = trial.recording.notes if trial.recording else ()
             verdict = report.write(folder, settings, ours, unstabilized, notes, video)
-            figures = measure.compared(settings, ours, unstabilized)
+            figures = measure.compared(ours, unstabilized)
             return folder.finish({"verdict": verdict, **figures})
 
 

@@ -2,7 +2,7 @@
 
 from gazelab.analysis.gaze_shifts import ON_TARGET_DEG, SETTLING_TIME
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S
-from gazelab.experiments.stabilize.measure import Measurement
+from gazelab.experiments.measure import Measurement
 
 MOST_REMOVED = 0.5
 """A replay that lacks more than this share of the recorded speed says little of the recording."""

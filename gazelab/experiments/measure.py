@@ -87,16 +87,12 @@ def measure(
     return Measurement(figures, seconds.each_second(), ending, jumps, *about)
 
 
-def measure_unstabilized(trial: Trial | StabilizeSettings) -> Measurement:
+def measure_unstabilized(trial: Trial) -> Measurement:
     """The same trial with every joint held still. Nothing looks, so no frame is rendered."""
-    if isinstance(trial, StabilizeSettings):
-        trial = Trial(dataclasses.replace(trial, retina="geometric"))
     return measure(trial.without_rendering(), HoldStill(trial.head))
 
 
-def compared(
-    settings: StabilizeSettings, ours: Measurement, unstabilized: Measurement
-) -> dict[str, Any]:
+def compared(ours: Measurement, unstabilized: Measurement) -> dict[str, Any]:
     """Our figures, those with no control, and for an oscillation the vertical gain and phase."""
     figures = {**ours.figures, "unstabilized_slip_deg_s": unstabilized.figures["slip_deg_s"]}
     if ours.steady_frequency:
