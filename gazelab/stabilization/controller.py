@@ -35,6 +35,7 @@ class Controller:
         idle_settings: The settings that this class ignores, which the commands therefore refuse.
     """
 
+    signals: Array = np.zeros((len(REFLEXES), len(TERMS), 3))
     idle_settings: frozenset[str] = frozenset()
     _trigger: "SaccadeTrigger | None" = None
 
@@ -42,7 +43,7 @@ class Controller:
         self.head = head
         self.settings = settings or ControllerSettings()
         self.reflexes = self.settings.reflexes
-        self.signals = np.zeros((len(REFLEXES), len(TERMS), 3))
+        self.signals = np.zeros_like(Controller.signals)
         self.lesion = self.settings.lesion
         self.frozen = False
         if head.saccades:

@@ -61,17 +61,17 @@ def trace_blocks(trial: Trial, controller: Controller | Control) -> Iterator[Tra
     """Run a trial to its end, and yield its trace in blocks, so that memory stays bounded."""
     qpos, sensordata = trial.data.qpos, trial.data.sensordata
     target, mount = trial.data.body("target").xpos, trial.mount
-    no_signals, unseen = np.zeros(len(SIGNALS)), (math.nan, math.nan)
+    unseen = (math.nan, math.nan)
+    signalling = controller if isinstance(controller, Controller) else Controller
 
     def rows() -> Iterator[Array]:
         latest = earlier = mount.frame
-        has_signals = isinstance(controller, Controller)
         for _ in trial.run(controller):
             if mount.frame is not latest:
                 earlier, latest = latest, mount.frame
             clocks = (trial.time, trial.rig.rate, trial.rig.clock, latest.time, earlier.time)
             seen = (*clocks, *(latest.direction or unseen), *(earlier.direction or unseen))
-            signals = controller.signals.ravel() if has_signals else no_signals  # type: ignore[union-attr]
+            signals = signalling.signals.ravel()
             driven = (trial.command, mount.drive.record())
             yield np.concatenate(
                 (seen, trial.target_at_frame, target, signals, *driven, qpos, sensordata)

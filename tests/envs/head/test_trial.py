@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from gazelab.analysis.slip import score
+from gazelab.envs.head.trace import trace_blocks
 from gazelab.errors import InputError
+from gazelab.stabilization.controller import Controller
 
 
 def test_a_seed_gives_one_trial_even_after_a_reset(trial_of):
@@ -58,3 +60,18 @@ def test_a_rolling_neck_makes_torsional_slip(trace_of):
 def test_an_unusable_command_is_refused(trial_of, command):
     with pytest.raises(InputError, match="one finite velocity"):
         trial_of().step(command)
+
+
+def test_a_controller_with_its_own_constructor_runs(trial_of):
+    class Nod(Controller):
+        def __init__(self):
+            self.step = 0
+
+        def __call__(self, readings, goal=None, learn=True):
+            self.step += 1
+            return [0.1, 0, 0, 0, 0, 0]
+
+    controller = Nod()
+    (trace,) = trace_blocks(trial_of(frequency=0, duration=1), controller)
+    assert controller.step == 101
+    assert trace["neck_pitch_angle_deg"][-1] == pytest.approx(np.degrees(0.097), abs=0.05)
