@@ -1,7 +1,7 @@
 """The interface that every controller has, and the controller that does nothing."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,13 +68,15 @@ class Controller:
 
         Trials call this in place of `__call__`, with the same arguments. On a head that makes
         `saccades`, and with no goal, a target that jumps gets a shift and at most one correction.
+        A subclass that makes its own shifts may return a `Command` from `__call__` instead.
         """
         shift = None
         if self._trigger is not None:
             shift, duration = self._trigger(readings, may_shift=goal is None)
             if duration is not None:
                 self.shift_gaze(duration)
-        return Command(self(readings, goal, learn), shift)
+        answer: Any = self(readings, goal, learn)
+        return answer if isinstance(answer, Command) else Command(answer, shift)
 
     def reset(self) -> None:
         """Start a new trial: forget the motion so far and keep what has been learned."""

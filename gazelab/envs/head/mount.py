@@ -102,6 +102,12 @@ class Mount:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, spec: MountSpec) -> None:
         if data.model is not model:
             raise InputError("The data was not made from this model. Use mujoco.MjData(model).")
+        in_room = {"sudden-stop", "target-leaves"} & set(spec.faults.passing)
+        if in_room or spec.faults.joint_limit_deg is not None:
+            raise InputError(
+                "A mount has the faults of its sensors, and backlash. For sudden-stop, "
+                "target-leaves or joint_limit_deg, change your own model."
+            )
         self.data, self.spec, self.dark = data, spec, False
         self.head = spec.head or _described(model, spec)
         for joint in self.head.joints if spec.drive is ServoDrive else ():

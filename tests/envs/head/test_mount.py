@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from gazelab import Ball, Command, InputError, Mount, MountSpec, icub_head, make_controller
-from gazelab.envs.head.settings import SensorNoise
+from gazelab.envs.head.settings import Faults, SensorNoise
 from gazelab.models.rig_scenes import compose
 from gazelab.stabilization.head import Camera
 from gazelab.stabilization.kinematics import Chain
@@ -143,6 +143,7 @@ def test_a_camera_is_steadied_by_an_imu_on_the_trunk_and_again_after_a_reset():
         ({"target": "ball"}, "no body named 'ball'"),
         ({"joints": []}, "either a list of joints or a head"),
         ({"xml": with_servos("motor")}, "another kind of actuator"),
+        ({"faults": Faults(joint_limit_deg=5)}, "change your own model"),
         ({"tick": 0.005}, "not a whole number"),
     ],
 )

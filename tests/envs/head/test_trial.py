@@ -1,6 +1,9 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
+from gazelab import Command, rotations
 from gazelab.analysis.slip import score
 from gazelab.envs.head.trace import trace_blocks
 from gazelab.errors import InputError
@@ -75,3 +78,17 @@ def test_a_controller_with_its_own_constructor_runs(trial_of):
     (trace,) = trace_blocks(trial_of(frequency=0, duration=1), controller)
     assert controller.step == 101
     assert trace["neck_pitch_angle_deg"][-1] == pytest.approx(np.degrees(0.097), abs=0.05)
+
+
+@pytest.mark.parametrize("head", ["icub", "biomimetic"])
+def test_a_users_controller_can_shift_the_gaze_of_any_head(trial_of, head):
+    class Look(Controller):
+        def __call__(self, readings, goal=None, learn=True):
+            shift = (0.2, -0.1) if readings.time == 0 else None
+            return Command(np.zeros(len(self.head.joints)), shift)
+
+    trial = trial_of(head=head, frequency=0, duration=0.4)
+    trial.move_target(trial.data.camera("left_eye").xpos + 2 * rotations.vector_of([0.2, -0.1]))
+    for _ in trial.run(Look(dataclasses.replace(trial.head, saccades=False))):
+        pass
+    assert np.degrees(np.hypot(*trial.target_direction())) < 0.3
