@@ -13,7 +13,9 @@ from gazelab.agents.settings import TrainSettings
 from gazelab.cli import flags
 from gazelab.errors import InputError
 
-DESCRIPTION = """Teach the tendon eye to make saccades, with soft actor-critic.
+DESCRIPTION = """Teach the tendon eye to make saccades.
+
+The default learner is model-based. `--config paper-learner` is the paper's soft actor-critic.
 
 Example: gazelab train --episodes 100000 --weights.duration 10 --out runs/hasty
 """

@@ -110,4 +110,4 @@ class HoldStill(Controller):
         return Command(self(readings, goal, learn))
 
 
-_NO_MODELS = "This controller has no internal models to {verb}. Use cerebellar or predictive."
+_NO_MODELS = "This controller has no internal models to {verb}. Use predictive, cerebellar or rls."

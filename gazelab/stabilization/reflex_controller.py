@@ -13,9 +13,9 @@ from gazelab.stabilization import gains
 from gazelab.stabilization.controller import Controller, Goal
 from gazelab.stabilization.efference_copy import EfferenceCopy
 from gazelab.stabilization.head import Head
+from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.inertial import InertialSensors
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
-from gazelab.stabilization.predictive.image_motion import ImageMotion
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.sensing import Sensor
 from gazelab.stabilization.settings import REFLEXES, ControllerSettings

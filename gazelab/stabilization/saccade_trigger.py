@@ -6,7 +6,7 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.predictive.image_motion import JUMP, JUMP_SPEED, MAX_GAP
+from gazelab.stabilization.image_motion import JUMP, JUMP_SPEED, MAX_GAP
 from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.sensing import Sensor
 

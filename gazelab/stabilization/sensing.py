@@ -68,10 +68,11 @@ class Sensor:
                 )
             if reading.time <= now + LATE:
                 self._accept(np.array(reading.value, float), reading.time, is_contradicted)
-        self.is_current = self.is_new or now - self.stamp <= self.hold
+        wait = now - self.stamp
+        self.is_current = self.is_new or wait <= self.hold
         if self.is_current:
-            self._count = min(self._count + 1, 200)
-            self._mean_wait += (min(now - self.stamp, 0.2) - self._mean_wait) / self._count
+            self._count += self._count < 200
+            self._mean_wait += ((wait if wait < 0.2 else 0.2) - self._mean_wait) / self._count
 
     def _accept(self, value: Array, stamp: float, is_contradicted: bool) -> None:
         if value.shape != self.value.shape:

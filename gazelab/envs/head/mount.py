@@ -156,7 +156,7 @@ class Mount:
         try:
             velocities = np.array(given, dtype=float)
             is_fit = velocities.shape == (len(self.head.joints),)
-            is_fit = is_fit and math.isfinite(velocities.sum())
+            is_fit = is_fit and math.isfinite(sum(velocities.tolist()))
             if shift is not None:
                 u, v = shift = float(shift[0]), float(shift[1])
                 is_fit = is_fit and math.isfinite(u + v)

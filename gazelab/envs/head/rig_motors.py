@@ -25,9 +25,10 @@ class RigMotors:
         self._data, self._motion, self.clock, self.rate = data, motion, 0.0, rate
         self._position, slope = motion.pose(0.0)
         first, last = data.model.joint(motion.joints[0]), data.model.joint(motion.joints[-1])
-        self._ends_in_ball = last.type[0] == mujoco.mjtJoint.mjJNT_BALL
-        self._qpos = slice(first.qposadr[0], first.qposadr[0] + len(self._position))
-        self._qvel = slice(first.dofadr[0], first.dofadr[0] + len(slope))
+        self._ends_in_ball = bool(last.type[0] == mujoco.mjtJoint.mjJNT_BALL)
+        position, velocity = int(first.qposadr[0]), int(first.dofadr[0])
+        self._qpos = slice(position, position + len(self._position))
+        self._qvel = slice(velocity, velocity + len(slope))
         self._half_step = data.model.opt.timestep / 2
         data.qpos[self._qpos], data.qvel[self._qvel] = self._position, rate * slope
 

@@ -32,22 +32,22 @@ class ServoDrive:
         self._data, self._head, self._tick = data, head, tick
         servos = [find_servo(model, joint.name) for joint in head.joints]
         actuators = np.array([servo.actuator for servo in servos])
-        self._qpos = np.array([model.joint(joint.name).qposadr[0] for joint in head.joints])
-        self._zero = model.qpos0[self._qpos]
-        self._ctrl = model.actuator_ctrladr[actuators]
+        qpos = np.array([model.joint(joint.name).qposadr[0] for joint in head.joints])
+        self._qpos, self._zero = _as_index(qpos), model.qpos0[qpos]
+        self._ctrl = _as_index(model.actuator_ctrladr[actuators])
         self._scale = np.array([servo.scale for servo in servos])
         self._is_geared = bool((self._scale != 1).any())
         self._by_position = np.flatnonzero([servo.kind == "position" for servo in servos])
         self._integrating = np.flatnonzero([servo.kind == "intvelocity" for servo in servos])
-        self._act = model.actuator_actadr[actuators[self._integrating]]
-        self._set_points = data.qpos[self._qpos]
+        self._act = _as_index(model.actuator_actadr[actuators[self._integrating]])
+        self._set_points = data.qpos[qpos]
         self._range = self._zero + np.radians([joint.range_deg for joint in head.joints]).T
         self._max_speed = np.radians([joint.max_speed_deg_s for joint in head.joints])
         self._lag = np.array([joint.time_constant_ms / 1000 for joint in head.joints])
         self._max_lead = self._max_speed * self._lag
         self._act_scale = self._scale[self._integrating]
         self._act_lead = np.abs(self._act_scale) * self._max_lead[self._integrating]
-        self._act_qpos = self._qpos[self._integrating]
+        self._act_qpos = _as_index(qpos[self._integrating])
         self._half_gap = backlash / 2
         self._gap_smoothing = 1 - np.exp(-tick / self._lag)
         self._gap = np.zeros(len(servos))
@@ -70,10 +70,10 @@ class ServoDrive:
             )
             self._set_points = np.clip(ahead, *self._range)
             controls[self._by_position] = (self._set_points * self._scale)[self._by_position]
-        if len(self._act):
+        if len(self._integrating):
             lengths, act = data.qpos[self._act_qpos], data.act
             if self._is_geared:
-                lengths *= self._act_scale
+                lengths = lengths * self._act_scale
             ahead = np.maximum(act[self._act], lengths - self._act_lead)
             act[self._act] = np.minimum(ahead, lengths + self._act_lead)
         data.ctrl[self._ctrl] = controls
@@ -106,6 +106,12 @@ class ServoDrive:
         offset = self._encoder_offset
         self._encoder_offset = offset + self._gap_smoothing * (self._gap - self._zero - offset)
         return (reach - self._gap) / self._tick
+
+
+def _as_index(places: np.ndarray) -> slice | np.ndarray:
+    """A slice where the places are consecutive, since that is several times as fast."""
+    is_run = len(places) > 0 and (np.diff(places) == 1).all()
+    return slice(int(places[0]), int(places[-1]) + 1) if is_run else places
 
 
 def _turn_towards(head: Head, angles: Array, direction: Direction) -> Array:

@@ -61,6 +61,8 @@ class Trial:
 
     world: World
     readings: Readings
+    _resting_target: object
+    """The constant signal that has put the target where it is, if one has."""
 
     def __init__(
         self,
@@ -86,8 +88,8 @@ class Trial:
         self.tick = self.head.period / self._ticks_per_command
         model.opt.timestep = self.tick / math.ceil(self.tick / model.opt.timestep - 1e-9)
         self._target_body = model.body("target").id
-        self._target_mocap = model.body("target").mocapid[0]
-        first = model.sensor("target_in_camera").adr[0]
+        self._target_mocap = int(model.body("target").mocapid[0])
+        first = int(model.sensor("target_in_camera").adr[0])
         self._target_sensor = slice(first, first + 3)
         self.data = mujoco.MjData(model)
         spec = MountSpec(
@@ -210,6 +212,7 @@ class Trial:
             raise InputError("This motion needs another rig. Give it to a new trial.")
         settings, data, mount = self.settings, self.data, self.mount
         mujoco.mj_resetData(self.model, data)
+        self._resting_target = None
         self._target_home = self.model.body_pos[self._target_body].copy()
         self.world = from_settings.world_from_settings(
             settings, seed, motion, self._target_home[2], self.stimulus
@@ -277,10 +280,12 @@ class Trial:
         """Set the light, and put the target where it is seen at this time."""
         world, data = self.world, self.data
         self.mount.dark = not world.light(time)
-        place, lens = (
-            self._target_home + checked_vector(world.target, time, "target"),
-            world.lens(time),
-        )
+        lens = world.lens(time)
+        if world.target is self._resting_target and lens == 1:
+            return
+        is_resting = isinstance(world.target, Constant) and lens == 1
+        self._resting_target = world.target if is_resting else None
+        place = self._target_home + checked_vector(world.target, time, "target")
         if lens != 1:
             if not 0 < lens < math.inf:
                 raise InputError(f"At {time:.2f} s the lens is {lens}. It must be over 0.")

@@ -17,13 +17,13 @@ class StabilizeSettings(ControllerSettings, TrialSettings):
     """A trial, and the controller that it scores."""
 
     controller: str = "predictive"
-    """predictive, cerebellar, pd, jacobian, jacobian_lead, none, or your own as module:Class."""
+    """predictive, cerebellar, rls, pd, jacobian, jacobian_lead, none, or yours as module:Class."""
     load: Path | None = None
     """Start from the internal models in this file."""
     save: Path | None = None
     """Write the internal models to this file after the trial."""
     freeze: bool = False
-    """Run without learning; cerebellar then uses the paper's reduced scheme."""
+    """Run without learning; cerebellar then keeps only the position part of its PD terms."""
     video: bool = False
     """Also write video.mp4."""
     film: FilmSettings = field(default_factory=FilmSettings)

@@ -11,8 +11,8 @@ from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.head import Head
+from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.kinematics import joint_velocities
-from gazelab.stabilization.predictive.image_motion import ImageMotion
 from gazelab.stabilization.reflex_controller import ReflexController
 from gazelab.stabilization.settings import OKR, PD, PURKINJE, VOR, ControllerSettings
 

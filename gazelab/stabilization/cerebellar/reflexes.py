@@ -24,8 +24,8 @@ from gazelab.stabilization.cerebellar.gaze_shift import GazeShift
 from gazelab.stabilization.cerebellar.overflow import Overflow
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.delay_line import DelayLine, Differentiator
+from gazelab.stabilization.image_motion import JUMP, JUMP_SPEED
 from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
-from gazelab.stabilization.predictive.image_motion import JUMP, JUMP_SPEED
 from gazelab.stabilization.reflex_controller import ReflexController
 from gazelab.stabilization.settings import OKR, REFLEXES, VCR, VOR
 

@@ -11,12 +11,12 @@ from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.head import Head
+from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
 from gazelab.stabilization.predictive import filter_bank
 from gazelab.stabilization.predictive.aim import centring_velocity
 from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
 from gazelab.stabilization.predictive.forecast import Forecast
-from gazelab.stabilization.predictive.image_motion import ImageMotion
 from gazelab.stabilization.predictive.otoliths import Otoliths
 from gazelab.stabilization.predictive.vor_gain import VorGain
 from gazelab.stabilization.reflex_controller import ReflexController
