@@ -16,7 +16,7 @@ from gazelab.envs.head.heads import SimulatedHead
 from gazelab.envs.head.mount import Mount, MountSpec
 from gazelab.envs.head.retina import camera_angles
 from gazelab.envs.head.rig_motors import RigMotors, place_limbs
-from gazelab.envs.head.settings import TrialSettings
+from gazelab.envs.head.settings import Faults, TrialSettings
 from gazelab.envs.head.spectacles import apparent_place
 from gazelab.errors import InputError, SimulationError
 from gazelab.models.rig_scenes import ROOM_GROUPS
@@ -141,7 +141,8 @@ class Trial:
         """A new trial of the same head and stimulus at time 0, with the geometric retina."""
         twin = copy.copy(self)
         twin.data = mujoco.MjData(self.model)
-        spec = dataclasses.replace(self.mount.spec, vision=None, target="target")
+        # A mount refuses the room's faults when it is built. `reset` brings them back.
+        spec = dataclasses.replace(self.mount.spec, vision=None, target="target", faults=Faults())
         twin.mount = Mount(self.model, twin.data, spec)
         twin.reset()
         return twin

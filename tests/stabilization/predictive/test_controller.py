@@ -78,13 +78,7 @@ def test_spectacles_change_the_vor_gain_in_the_dark(magnification, lesion, expec
     with Trial(TrialSettings(frequency=0.5, sensors="modern", retina="geometric")) as trial:
         settings = ControllerSettings(reflexes=("vor", "okr"), lesion=lesion)
         controller = make_controller("predictive", trial.head, settings)
-        see, eye = trial.retina.see, trial.data.joint("eyes_tilt")
-
-        def through_spectacles(data, dark):
-            seen = see(data, dark)
-            return seen and (seen[0], magnification * (seen[1] + eye.qpos[0]) - eye.qpos[0])
-
-        trial.retina.see = through_spectacles
+        eye, trial.spectacles = trial.data.joint("eyes_tilt"), magnification
         rates = []
         while trial.time < 18:
             trial.dark = trial.time > 14
@@ -96,7 +90,7 @@ def test_spectacles_change_the_vor_gain_in_the_dark(magnification, lesion, expec
 def test_an_announced_saccade_is_not_fought_and_the_neck_follows():
     with Trial(TrialSettings(sensors="modern", retina="geometric", duration=9)) as trial:
         controller = make_controller("predictive", trial.head)
-        home = trial.target_path(0)
+        home = trial.data.body("target").xpos.copy()
 
         def with_saccade(readings, goal, learn):
             tick = round(readings.time * 100)
@@ -121,7 +115,7 @@ def test_memory_does_not_grow():
         readings, sizes = trial.readings, []
     tracemalloc.start()
     for tick in range(100, 2100):
-        noisy = (Stamped(tick / 100, np.add(r.value, tick * 1e-9)) for r in readings[1:])
+        noisy = (Stamped(tick / 100, np.add(r.value, tick * 1e-9)) for r in readings[1:6])
         controller(type(readings)(tick / 100, *noisy))
         if tick % 1000 == 999:
             sizes.append(tracemalloc.get_traced_memory()[0])
