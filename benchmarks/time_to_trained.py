@@ -79,6 +79,19 @@ def stock_sb3(seed: int) -> Learner:
         yield sac.num_timesteps, lambda seen: sac.predict(seen, deterministic=True)[0]
 
 
+def examine(
+    policy: trial.Actions, paths: np.ndarray, random: np.random.Generator
+) -> tuple[bool, str]:
+    """Whether the policy is trained, and its figures in words."""
+    try:
+        table = trial.joined(trial.follow(policy, TrainSettings(), paths, random)).table
+    except trial.RunawayError:
+        return False, "the eye runs away"
+    figures = table_figures(table)
+    error, clean = figures["mean_error_deg"], figures["clean_fraction"]
+    return error <= 0.5 and clean >= 0.95, f"error {error:.2f}°, {clean:.0%} end in time"
+
+
 def race(name: str, learner: Learner, limit_s: float) -> tuple[float, bool]:
     """The training time, and whether the eye was then trained."""
     random = np.random.default_rng(2**40)
@@ -87,12 +100,8 @@ def race(name: str, learner: Learner, limit_s: float) -> tuple[float, bool]:
     for episodes, policy in learner:
         elapsed += time.perf_counter() - start
         if elapsed >= min(next_check, limit_s):
-            figures = table_figures(
-                trial.joined(trial.follow(policy, TrainSettings(), paths, random)).table
-            )
-            error, clean = figures["mean_error_deg"], figures["clean_fraction"]
-            state = f"{episodes:>7,} episodes, error {error:.2f}°, {clean:.0%} end in time"
-            trained, next_check = error <= 0.5 and clean >= 0.95, 1.05 * elapsed
+            trained, verdict = examine(policy, paths, random)
+            state, next_check = f"{episodes:>7,} episodes, {verdict}", 1.05 * elapsed
             if trained or elapsed >= limit_s:
                 break
         start = time.perf_counter()
