@@ -1,6 +1,9 @@
 import os
+import sys
+from pathlib import Path
 
 import hypothesis
+import pytest
 
 import gazelab  # noqa: F401  (It registers the Gymnasium ids, and picks dm_control's backend.)
 
@@ -10,3 +13,17 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 hypothesis.settings.load_profile("seeded")
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(autouse=True)
+def forget_users_modules(tmp_path_factory):
+    """Unload the examples and the modules that a test wrote, whose names another test may use."""
+    before = set(sys.modules)
+    yield
+    folders = (EXAMPLES, tmp_path_factory.getbasetemp())
+    for name in set(sys.modules) - before:
+        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        if isinstance(file, str) and any(Path(file).absolute().is_relative_to(f) for f in folders):
+            del sys.modules[name]

@@ -46,8 +46,7 @@ def orders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     Path("orders.py").write_text(WORK)
-    yield __import__("orders")
-    del sys.modules["orders"]
+    return __import__("orders")
 
 
 def test_a_crash_fails_only_its_job_and_results_are_reused(orders):
@@ -146,7 +145,6 @@ def test_a_worker_that_outlives_an_edit_runs_the_new_code():
         job = jobs.Job(work, Inputs(), Path(), "{key}")
         worker.do_job(job.work, job.settings, job.result, keys.gazelab_digest())
         assert job.result.read_text() == answer
-    del sys.modules["own_controller"]
     with pytest.raises(InputError, match="another gazelab"):
         worker.do_job(job.work, job.settings, job.result, "another digest")
     with pytest.raises(InputError, match="storage that all workers share"):
