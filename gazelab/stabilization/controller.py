@@ -78,6 +78,14 @@ class Controller:
         answer: Any = self(readings, goal, learn)
         return answer if isinstance(answer, Command) else Command(answer, shift)
 
+    @property
+    def health(self) -> str:
+        """The text "ok", or a short reason why the controller cannot do its work."""
+        return "ok"
+
+    def warm_up(self) -> None:
+        """Compile and load everything now, so that no later tick waits for that."""
+
     def reset(self) -> None:
         """Start a new trial: forget the motion so far and keep what has been learned."""
 

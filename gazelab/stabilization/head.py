@@ -28,7 +28,11 @@ def _is_direction(vector: tuple[float, ...]) -> bool:
 
 @dataclass(frozen=True)
 class Joint:
-    """A hinge whose drive follows a velocity command with a first-order lag."""
+    """A hinge whose drive follows a set point with a first-order lag.
+
+    With an error e from the set point, it turns at (e less `friction_deg`) / `time_constant_ms`.
+    The set point is `gain` times a position command, or times the integral of a velocity command.
+    """
 
     name: str
     axis: Vector
@@ -39,6 +43,12 @@ class Joint:
     time_constant_ms: float = 30.0
     follows: str | None = None
     """For a joint of the second eye, the joint of the first whose command it copies."""
+    command: Literal["velocity", "position"] = "velocity"
+    """What a controller's output for this joint is: rad/s, or a set point in rad."""
+    gain: float = 1.0
+    """The drive's steady motion over the motion that is commanded."""
+    friction_deg: float = 0.0
+    """The error from the set point that dry friction holds."""
 
     def __post_init__(self) -> None:
         low, high = self.range_deg
@@ -54,15 +64,19 @@ class Joint:
         _require(
             1 <= self.time_constant_ms <= 500, f"time_constant_ms of {self.name} must be 1 to 500"
         )
+        _require(0.2 <= self.gain <= 5, f"gain of {self.name} must be 0.2 to 5")
+        _require(0 <= self.friction_deg <= 10, f"friction_deg of {self.name} must be 0 to 10")
 
 
 @dataclass(frozen=True)
 class Imu:
-    """An inertial unit on the head, that is, on the link after the last neck joint."""
+    """An inertial unit on the head or on the base."""
 
     position_m: Vector = (0.0, 0.0, 0.0)
     quaternion: Quaternion = (1.0, 0.0, 0.0, 0.0)
     """Orientation (w, x, y, z) of the sensor's own axes."""
+    link: Literal["head", "base"] = "head"
+    """The head is the link after the last neck joint. The base is the trunk that carries it."""
 
     def __post_init__(self) -> None:
         _require(math.isfinite(sum(self.position_m)), "the IMU's position_m must be finite")

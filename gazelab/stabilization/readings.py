@@ -35,6 +35,8 @@ class Readings(NamedTuple):
         target: The target's direction (u, v) in the camera, in rad. u = atan2(-y, x) is to the
             right, and v = asin(z) is up.
         shift_end: When the drive plans to end the latest gaze shift, in s, if it reports that.
+        flow: The camera's mean angular velocity between its last two frames, as the whole image
+            shows it, in rad/s in the camera's frame, shape (3,). It has the later frame's stamp.
     """
 
     time: float
@@ -44,3 +46,4 @@ class Readings(NamedTuple):
     encoders: Stamped | None = None
     target: Stamped | None = None
     shift_end: float | None = None
+    flow: Stamped | None = None

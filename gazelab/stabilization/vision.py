@@ -18,9 +18,12 @@ class Percept(NamedTuple):
     Attributes:
         target: The target's direction (u to the right, v up) in rad, or None if it is not seen.
             `Camera.direction_of` gives it for a pixel.
+        flow: The camera's angular velocity since the last image, in rad/s in its own frame,
+            shape (3,), or None if it is not known.
     """
 
     target: Direction | None = None
+    flow: NDArray[np.float64] | None = None
 
 
 class Vision(Protocol):
