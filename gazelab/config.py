@@ -45,12 +45,12 @@ def locate(source: str | Path) -> Path:
     raise InputError(f"{source} is neither a file nor a preset. Presets: {', '.join(presets)}.")
 
 
-def read(path: Path) -> dict[str, Any]:
-    """The content of a TOML file, less its `version` key, which is checked."""
-    return parse(files.read_text(path, MAX_BYTES), path)
+def read(path: Path, newest: int = VERSION) -> dict[str, Any]:
+    """The content of a TOML file, less its `version` key, which may be `newest` at most."""
+    return parse(files.read_text(path, MAX_BYTES), path, newest)
 
 
-def parse(text: str, origin: str | Path) -> dict[str, Any]:
+def parse(text: str, origin: str | Path, newest: int = VERSION) -> dict[str, Any]:
     """The content of TOML text, less its `version` key. `origin` names the text in errors."""
     try:
         content = tomllib.loads(text)
@@ -60,10 +60,10 @@ def parse(text: str, origin: str | Path) -> dict[str, Any]:
     for name, number in numbers.items():
         if not -(2**63) <= number < 2**63:
             raise InputError(f"{origin}: {name} is too large. TOML's whole numbers have 64 bits.")
-    version = content.pop("version", VERSION)
+    version = content.pop("version", newest)
     if not isinstance(version, int):
         raise InputError(f"{origin}: version must be a whole number, not {version!r}.")
-    files.check_version(Path(origin), version, VERSION)
+    files.check_version(Path(origin), version, newest)
     return content
 
 

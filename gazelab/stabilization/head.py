@@ -4,17 +4,21 @@ Axes and positions are given in the base frame (x forward, y left, z up) with ev
 """
 
 import math
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from gazelab import config
+from gazelab import config, files
 from gazelab.errors import InputError
 from gazelab.rotations import formulas
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 SensorProfile = Literal["paper", "modern"]
+
+VERSION = 2
+"""Of head files. Version 2 added keys whose defaults are what version 1 assumed."""
 
 
 def _require(condition: bool, message: str) -> None:
@@ -49,6 +53,11 @@ class Joint:
     """The drive's steady motion over the motion that is commanded."""
     friction_deg: float = 0.0
     """The error from the set point that dry friction holds."""
+    offset_deg: float = 0.0
+    """The encoder's reading, and the position command, in the pose that is described as zero.
+
+    It is for a joint whose own zero is outside its range. `range_deg` counts from this pose.
+    """
 
     def __post_init__(self) -> None:
         low, high = self.range_deg
@@ -56,7 +65,8 @@ class Joint:
         _require(math.isfinite(sum(self.position_m)), f"position_m of {self.name} must be finite")
         _require(
             -360 <= low <= 0 <= high <= 360 and low < high,
-            f"range_deg of {self.name} must be [low, high] around 0, within 360",
+            f"range_deg of {self.name} must be [low, high] around 0, within 360. For a range "
+            "that excludes 0, count it from offset_deg",
         )
         _require(
             0 < self.max_speed_deg_s < math.inf, f"max_speed_deg_s of {self.name} must be positive"
@@ -66,6 +76,7 @@ class Joint:
         )
         _require(0.2 <= self.gain <= 5, f"gain of {self.name} must be 0.2 to 5")
         _require(0 <= self.friction_deg <= 10, f"friction_deg of {self.name} must be 0 to 10")
+        _require(abs(self.offset_deg) <= 360, f"offset_deg of {self.name} must be within 360")
 
 
 @dataclass(frozen=True)
@@ -223,4 +234,22 @@ def load_head(path: str | Path) -> Head:
     Args:
         path: The file. Each key has its unit in its name.
     """
-    return config.build(Head, config.read(Path(path)), str(path))
+    return config.build(Head, config.read(Path(path), VERSION), str(path))
+
+
+def save_head(head: Head, path: str | Path) -> None:
+    """Write a head description as the TOML file that `load_head` reads.
+
+    Args:
+        head: The description, such as a calibration's result.
+        path: The file. An earlier one is replaced only once the new one is complete.
+    """
+    import tomli_w
+
+    content = config.to_dict(config.build(Head, config.to_dict(head), "Head description"))
+    text = tomli_w.dumps({"version": VERSION, **content})
+    # The library gives each number of a vector a line of its own, which is hard to read and edit.
+    text = re.sub(
+        r"\[\n((?: +[-+.\de]+,\n)+)\]", lambda m: f"[{' '.join(m[1].split())[:-1]}]", text
+    )
+    files.write_text(Path(path), text)
