@@ -17,6 +17,7 @@ CONTROLLERS = {
     "rls": "gazelab.stabilization.baselines.rls:Rls",
     "cerebellar": "gazelab.stabilization.cerebellar.controller:Cerebellar",
     "predictive": "gazelab.stabilization.predictive.controller:Predictive",
+    "calibration": "gazelab.stabilization.calibration.controller:Calibration",
 }
 
 

@@ -1,0 +1,1 @@
+"""Measures a head's drives and delays by moving its joints on a still base."""
