@@ -10,10 +10,11 @@ import numpy as np
 
 from gazelab.analysis import gaze_shifts, slip
 from gazelab.analysis.frequency_response import band_error, compensation
+from gazelab.envs.head.health import HealthLog
 from gazelab.envs.head.trace import AXES, Trace, joined, trace_blocks
-from gazelab.envs.head.trial import Trial
+from gazelab.envs.head.trial import Control, Trial
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.stabilization.controller import Controller, HoldStill
+from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.factory import make_controller
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Measurement:
     steady_frequency: float | None
     """That of an oscillation which is scored at its end, in Hz."""
     has_rolling_eyes: bool
+    health: HealthLog
 
 
 def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
@@ -53,13 +55,16 @@ def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
 
 
 def measure(
-    trial: Trial, controller: Controller, write: Callable[[Trace], object] = lambda block: None
+    trial: Trial,
+    controller: Controller | Control,
+    write: Callable[[Trace], object] = lambda block: None,
 ) -> Measurement:
     """Run a trial to its end, passing each block of its trace to `write`."""
     world, seconds, since_first_jump = trial.world, slip.SecondBySecond(), slip.SecondBySecond()
     kept: deque[Trace] = deque(maxlen=KEPT_BLOCKS)
     base_rates, shifts, first_jump = [], gaze_shifts.GazeShifts(), math.inf
-    for block in trace_blocks(trial, controller):
+    health = HealthLog()
+    for block in trace_blocks(trial, controller, health):
         write(block)
         seconds.add(block)
         kept.append(block)
@@ -78,18 +83,19 @@ def measure(
     else:
         scores, start = seconds.overall(), 0.0
     figures: dict[str, Any] = {**scores, "duration_s": trial.time, "scored_from_s": max(start, 0.0)}
+    figures["unhealthy_s"] = health.unhealthy_s
     if trial.recording is not None:
         figures["motion"] = _replay_figures(trial.recording, base_rates, trial.tick)
     if world.jumps:
         figures["gaze_shifts"] = gaze_shifts.summarize(jumps)
     has_rolling_eyes = sum(joint.part == "eye" for joint in trial.head.chain) > 2
-    about = world.name, steady_frequency, has_rolling_eyes
+    about = world.name, steady_frequency, has_rolling_eyes, health
     return Measurement(figures, seconds.each_second(), ending, jumps, *about)
 
 
 def measure_unstabilized(trial: Trial) -> Measurement:
     """The same trial with every joint held still. Nothing looks, so no frame is rendered."""
-    return measure(trial.without_rendering(), HoldStill(trial.head))
+    return measure(trial.without_rendering(), lambda *_: trial.mount.rest)
 
 
 def compared(ours: Measurement, unstabilized: Measurement) -> dict[str, Any]:

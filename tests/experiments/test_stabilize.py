@@ -13,6 +13,7 @@ from gazelab.errors import InputError
 from gazelab.experiments.stabilize.run import film_run
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.reporting.settings import FilmSettings
+from gazelab.stabilization.controller import HoldStill
 
 KEPT_RUN = Path(__file__).parents[1] / "fixtures" / "stabilize_run"
 SMALL_FILM = ["--video", "--film.width", "320", "--film.height", "180", "--film.fps", "5"]
@@ -163,3 +164,22 @@ def test_jumps_are_not_slip(tmp_path):
     summary = stabilize(tmp_path, *flags, "--target-motion", "jumping")
     assert summary["gaze_shifts"]["jumps"] >= 2
     assert summary["slip_deg_s"] < 0.01 and summary["unstabilized_slip_deg_s"] < 0.01
+
+
+def test_spells_of_bad_health_are_told_in_the_verdict_the_summary_and_the_report(
+    tmp_path, monkeypatch
+):
+    def health(self):
+        return "<no> gyro" if 0.5 <= self.time < 0.75 else "ok"
+
+    def call(self, readings, goal, learn):
+        self.time = readings.time + 1e-6
+        return np.zeros(6)
+
+    monkeypatch.setattr(HoldStill, "health", property(health))
+    monkeypatch.setattr(HoldStill, "__call__", call)
+    summary = stabilize(tmp_path, "--controller", "none", "--retina", "geometric", "--duration", 1)
+    assert summary["health"] == [{"start_s": 0.5, "end_s": 0.75, "reason": "<no> gyro"}]
+    assert summary["unhealthy_s"] == pytest.approx(0.25)
+    assert 'not ok for 0.25 s from 0.50 to 0.75 s: "<no> gyro". It was ok' in summary["verdict"]
+    assert "&lt;no&gt; gyro</td>" in (tmp_path / "report.html").read_text("utf-8")

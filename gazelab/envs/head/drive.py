@@ -21,8 +21,11 @@ class Drive(Protocol):
     acts_every_step: bool
     """Whether `before_step` does anything."""
 
-    def command(self, velocities: Array) -> None:
-        """Take a velocity (rad/s) for each joint of the head's description, for the next tick."""
+    def command(self, commands: Array) -> None:
+        """Take each joint's velocity (rad/s) or set point (rad), for the next tick.
+
+        A set point counts from the described zero, whatever the encoder reads there.
+        """
 
     def start_shift(self, direction: Direction) -> float:
         """Start to turn the gaze to (u, v) in the image. Returns the seconds that it will take."""
@@ -31,7 +34,7 @@ class Drive(Protocol):
         """Set the controls for the next physics step."""
 
     def angles(self) -> Array:
-        """The exact angle (rad) at each joint's encoder."""
+        """The exact angle (rad) at each joint's encoder, from the described zero."""
 
     def record(self) -> Array:
         """The present value of each of `columns`."""

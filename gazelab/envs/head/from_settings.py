@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gazelab.envs.head import heads
+from gazelab.envs.head.drive_faults import with_drive_faults
 from gazelab.envs.head.settings import Faults, TrialSettings
 from gazelab.errors import InputError
 from gazelab.stabilization.head import Head, load_head
@@ -30,8 +31,13 @@ MOTION_STREAM, TARGET_STREAM = 0, 2
 """Each has its own randomness, as the sensors do, so that one setting does not reshuffle all."""
 
 
-def head_from_settings(settings: TrialSettings) -> heads.SimulatedHead:
-    if settings.head == "icub":
+def head_from_settings(
+    settings: TrialSettings, given: heads.SimulatedHead | Head | None = None
+) -> heads.SimulatedHead:
+    """The head that is given, or else the settings' own, with the faults that shape its model."""
+    if given is not None:
+        head = heads.described(given) if isinstance(given, Head) else given
+    elif settings.head == "icub":
         head = heads.icub(settings.sensors)
     elif settings.head == "biomimetic":
         from gazelab.agents.policy import load_policy
@@ -45,6 +51,7 @@ def head_from_settings(settings: TrialSettings) -> heads.SimulatedHead:
             f"There is no head named {settings.head}. Use icub, biomimetic, or a head "
             "description's path."
         )
+    head = head._replace(spec=with_drive_faults(head.spec, head.description, settings.faults))
     limit = settings.faults.joint_limit_deg
     return head if limit is None else head.with_narrow_ranges(limit)
 

@@ -12,6 +12,8 @@ from gazelab.stabilization.head import Head, Joint
 
 LINK_ARMATURE = 0.015
 """kg m², as in the iCub's neck. A description gives no masses, so its drives carry no load."""
+SETTLING_RATIO = 30
+"""A drive is first order since its inertia over its damping is this much shorter than its lag."""
 CAMERA_AXES = (0.5, 0.5, -0.5, -0.5)
 """Turns a frame that looks along x with z up into MuJoCo's, which looks along -z with y up."""
 
@@ -36,9 +38,9 @@ def build_head(description: Head) -> mujoco.MjSpec:
             _add_link(spec, parents[joint.follows], joint, origin)
 
     imu, camera = description.imu, description.camera
-    head.add_body(name="head").add_site(
-        name="imu", pos=imu.position_m - origin, quat=imu.quaternion, group=4
-    )
+    head = head.add_body(name="head")
+    imu_link = head if imu.link == "head" else spec.body("neck_base")
+    imu_link.add_site(name="imu", pos=imu.position_m - origin, quat=imu.quaternion, group=4)
     _add_rod(spec, link, pivot, camera.position_m - origin)
     housing = link.add_body(pos=camera.position_m - origin, quat=camera.quaternion)
     housing.add_geom(spec.find_default("camera_body"))
@@ -68,24 +70,40 @@ def _add_link(
         spec.find_default("axle"),
         fromto=[*(pivot - half_axle), *(pivot + half_axle)],
     )
-    link.add_joint(
+    hinge = link.add_joint(
         name=joint.name,
         pos=pivot,
         axis=joint.axis,
-        range=joint.range_deg,
+        ref=joint.offset_deg,
+        range=np.add(joint.range_deg, joint.offset_deg),
         armature=LINK_ARMATURE,
         solref_limit=[0.004, 1],
     )
     speed, lag = math.radians(joint.max_speed_deg_s), joint.time_constant_ms / 1000
-    damping = LINK_ARMATURE / min(lag / 30, 1e-3)
-    drive = spec.add_actuator(
-        name=joint.name,
-        target=joint.name,
-        trntype=mujoco.mjtTrn.mjTRN_JOINT,
-        ctrlrange=[-speed, speed],
-    )
-    drive.set_to_intvelocity(kp=damping / lag, kv=damping, inheritrange=True)
+    damping = LINK_ARMATURE / min(lag / SETTLING_RATIO, 1e-3)
+    drive = spec.add_actuator(name=joint.name, target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    if joint.command == "position":
+        # The torque limit sets the top speed, against the damping of the joint.
+        drive.set_to_position(kp=damping / lag, inheritrange=True)
+        hinge.damping[0], drive.forcerange = damping, [-damping * speed, damping * speed]
+    else:
+        drive.set_to_intvelocity(kp=damping / lag, kv=damping, inheritrange=True)
+        drive.ctrlrange = [-speed, speed]
+    set_friction(hinge, drive, joint.friction_deg)
     return link
+
+
+def set_friction(hinge: mujoco.MjsJoint, drive: mujoco.MjsActuator, friction_deg: float) -> None:
+    """Give a hinge the dry friction that holds this error against its servo.
+
+    MuJoCo's friction is soft, and would let the joint creep, so it is made as hard as it can be.
+    A torque limit grows with the friction, so that the drive has as much torque to spare.
+    """
+    torque = drive.gainprm[0] * math.radians(friction_deg)
+    if drive.forcerange.any():
+        drive.forcerange += (torque - hinge.frictionloss) * np.array([-1, 1])
+    hinge.frictionloss = torque
+    hinge.solref_friction, hinge.solimp_friction[:2] = [0.002, 1], 0.9999
 
 
 def _add_rod(spec: mujoco.MjSpec, link: mujoco.MjsBody, start: np.ndarray, end: np.ndarray) -> None:

@@ -30,12 +30,17 @@ class SimulatedHead(NamedTuple):
         try:
             scene = rig_scenes.compose(motion.rig, self.spec.copy())
             rig_scenes.place_target(scene, target_distance, motion.travel)
-            return scene.compile()
+            model = scene.compile()
         except ValueError as error:
             raise InputError(
                 f"The head {self.description.name} does not fit the rig "
                 f"({str(error).splitlines()[0]}). Give its joints names that the rig's do not have."
             ) from error
+        if model.dof_frictionloss.any():
+            # The solver's tolerance is relative to the inertia, and beside a rig's the head's is
+            # so small that its friction would be left unsolved.
+            model.opt.tolerance = 1e-20
+        return model
 
     def with_narrow_ranges(self, limit_deg: float) -> "SimulatedHead":
         """The same head, with no joint turning further than this either way."""
@@ -44,7 +49,7 @@ class SimulatedHead(NamedTuple):
             low, high = joint.range_deg
             joints.append(replace(joint, range_deg=(max(low, -limit_deg), min(high, limit_deg))))
             if (hinge := spec.joint(joint.name)) is not None:
-                hinge.range = joints[-1].range_deg
+                hinge.range = [end + joint.offset_deg for end in joints[-1].range_deg]
         return self._replace(description=replace(self.description, joints=tuple(joints)), spec=spec)
 
 

@@ -14,13 +14,15 @@ from gazelab.envs.head.drive import MakeDrive
 from gazelab.envs.head.retina import GeometricRetina, RenderedRetina, Retina
 from gazelab.envs.head.sensors import Sensors
 from gazelab.envs.head.servos import ServoDrive
-from gazelab.envs.head.settings import NOISE, Faults, SensorNoise
+from gazelab.envs.head.settings import MODEL_FAULTS, NOISE, ROOM_FAULTS, Faults, SensorNoise
 from gazelab.errors import InputError
 from gazelab.stabilization.command import Command
 from gazelab.stabilization.head import Head, SensorProfile
 from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.vision import Image, Vision
 from gazelab.stimuli.signals import Array
+
+COMMANDS = {"velocity": "a velocity in rad/s", "position": "a set point in rad"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,15 +31,16 @@ class MountSpec:
 
     Attributes:
         joints: The hinges that turn the camera. Each needs one `position`, `velocity` or
-            `intvelocity` actuator.
+            `intvelocity` actuator, and each is commanded by velocity.
         camera: The tracking camera. Its `fovy` and `resolution` are used.
         imu: The site of the inertial unit. The model needs no sensors.
         target: A body whose centre the camera tracks by geometry, without rendering.
         vision: In place of `target`, a `Vision` that is given the rendered frames.
         sensors: "modern" or "paper": the sensors' errors and, without `head`, their delays.
         head: In place of `joints`, the whole description, whose joints the model has by name.
+            A joint that it commands by position needs a `position` actuator.
         noise: Errors that replace the profile's.
-        faults: Faults of the sensors, and backlash.
+        faults: Faults of the sensors, backlash, and the drives' gain.
         seed: Of the sensors' noise.
         geom_groups: The groups of geoms that the camera sees.
         tick: Seconds from one `read` and `command` to the next. By default, `head.period`.
@@ -65,6 +68,11 @@ class MountSpec:
             raise InputError("Give a MountSpec either a target or a vision, not both.")
         if self.sensors not in NOISE:
             raise InputError(f"sensors must be {' or '.join(NOISE)}, not {self.sensors!r}.")
+        if self.faults != self.faults.of_mount():
+            raise InputError(
+                "A mount has the faults of its sensors, backlash and drive_gain_factor. For any of "
+                f"{', '.join(ROOM_FAULTS + MODEL_FAULTS)}, change your own model."
+            )
 
 
 class Frame(NamedTuple):
@@ -88,6 +96,7 @@ class Mount:
 
     Attributes:
         head: The description to build a controller with. Commands follow its joints' order.
+        rest: The command that keeps every joint at its described zero, shape (joints,).
         steps: Physics steps from one tick to the next.
         dark: Whether the camera's frames are black. It may be set at any time.
         frame: The camera's latest frame, as its time (s) and the target's direction (rad).
@@ -102,16 +111,13 @@ class Mount:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, spec: MountSpec) -> None:
         if data.model is not model:
             raise InputError("The data was not made from this model. Use mujoco.MjData(model).")
-        in_room = {"sudden-stop", "target-leaves"} & set(spec.faults.passing)
-        if in_room or spec.faults.joint_limit_deg is not None:
-            raise InputError(
-                "A mount has the faults of its sensors, and backlash. For sudden-stop, "
-                "target-leaves or joint_limit_deg, change your own model."
-            )
         self.data, self.spec, self.dark = data, spec, False
         self.head = spec.head or _described(model, spec)
         for joint in self.head.joints if spec.drive is ServoDrive else ():
             element(model, "joint", joint.name)
+        self._offsets = np.radians([joint.offset_deg for joint in self.head.joints])
+        self._has_offsets = self._offsets.any()
+        self.rest = self._offsets * [joint.command == "position" for joint in self.head.joints]
         self._tick = spec.tick or self.head.period
         self.steps = round(self._tick / model.opt.timestep)
         if not math.isclose(self.steps * model.opt.timestep, self._tick, rel_tol=1e-6):
@@ -144,35 +150,36 @@ class Mount:
         if self._frame_step <= step - self.steps and self._next_frame_step() <= step:
             self._frames = max(self._frames, math.floor(step / self._steps_per_frame))
             self.take_frame(step)
-        return self._sensors.read(time, self.drive.angles(), self._shift_end)
+        angles = self.drive.angles() + self._offsets if self._has_offsets else self.drive.angles()
+        return self._sensors.read(time, angles, self._shift_end)
 
     def command(self, command: Command | ArrayLike) -> None:
-        """Hold a `Command`, or plain joint velocities (rad/s, shape (joints,)), for a tick."""
+        """Hold a `Command`, or each joint's velocity (rad/s) or set point (rad), for a tick."""
         self.hold(self.accept(command))
 
     def accept(self, command: Command | ArrayLike) -> Array:
-        """The first half of `command`: check it, start its shift, and return its velocities."""
+        """The first half of `command`: check it, start its shift, and return the rest."""
         given, shift = command if isinstance(command, Command) else (command, None)
         try:
-            velocities = np.array(given, dtype=float)
-            is_fit = velocities.shape == (len(self.head.joints),)
-            is_fit = is_fit and math.isfinite(sum(velocities.tolist()))
+            commands = np.array(given, dtype=float)
+            is_fit = commands.shape == (len(self.head.joints),)
+            is_fit = is_fit and math.isfinite(sum(commands.tolist()))
             if shift is not None:
                 u, v = shift = float(shift[0]), float(shift[1])
                 is_fit = is_fit and math.isfinite(u + v)
         except (TypeError, ValueError, IndexError):
             is_fit = False
         if not is_fit:
-            names = ", ".join(joint.name for joint in self.head.joints)
+            wanted = ", ".join(f"{j.name} ({COMMANDS[j.command]})" for j in self.head.joints)
             raise InputError(
                 f"At {self.data.time:.2f} s the controller returned {command!r}. It must return "
-                f"one finite velocity (rad/s) for each of: {names}. A shift is a finite (u, v)."
+                f"one finite number for each of: {wanted}. A shift is a finite (u, v)."
             )
         if shift is not None:
             self._shift_end = self._time(self._step) + self.drive.start_shift(shift)
-        return velocities
+        return commands
 
-    def hold(self, velocities: Array) -> None:
+    def hold(self, commands: Array) -> None:
         """The second half of `command`: send the drive what `accept` returned, for one tick."""
         if not self.due:
             raise InputError(
@@ -180,7 +187,10 @@ class Mount:
                 "`mount.due` is true."
             )
         self._command_step = self._step
-        self.drive.command(velocities)
+        gain = self.spec.faults.drive_gain_factor
+        if gain != 1 or self._has_offsets:
+            commands = gain * (commands - self.rest)
+        self.drive.command(commands)
 
     def reset(self) -> None:
         """Forget the readings on their way, and start the noise again from the spec's seed."""
@@ -240,7 +250,8 @@ class Mount:
 def _described(model: mujoco.MjModel, spec: MountSpec) -> Head:
     head = describe_head(model, spec.joints, spec.camera, spec.imu, spec.sensors)
     noise = NOISE[spec.sensors].replaced_by(spec.noise)
-    return dataclasses.replace(head, encoder_step_deg=noise.encoder_step_deg or 0.0)
+    joints = tuple(dataclasses.replace(j, command="velocity", gain=1.0) for j in head.joints)
+    return dataclasses.replace(head, joints=joints, encoder_step_deg=noise.encoder_step_deg or 0.0)
 
 
 def _retina(data: mujoco.MjData, spec: MountSpec, head: Head) -> Retina | None:

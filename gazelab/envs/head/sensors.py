@@ -23,9 +23,8 @@ _SITE = int(mujoco.mjtObj.mjOBJ_SITE)
 class SensorLink:
     """Hands samples over in order, each stamped with the time at which it arrived."""
 
-    def __init__(self, delay_ms: float, faults: Faults, rng: np.random.Generator) -> None:
-        self._delay = delay_ms / 1000 * (1 + faults.delay_error)
-        self._jitter = faults.delay_jitter_ms / 1000
+    def __init__(self, delay_ms: float, jitter_ms: float, rng: np.random.Generator) -> None:
+        self._delay, self._jitter = delay_ms / 1000, jitter_ms / 1000
         self._rng = rng
         self._pending: deque[tuple[float, tuple[ArrayLike, ...]]] = deque()
         self._last_arrival = -math.inf
@@ -68,9 +67,11 @@ class Sensors:
         self._body = int(data.model.site_bodyid[imu_site])
         self._mounting = data.model.site_quat[imu_site].copy()
         self._imu_sample: tuple[Array, ...] = ()
+        delays, factor = head.delays, 1 + faults.delay_error
+        camera_ms = max(factor * delays.camera_ms + faults.camera_delay_error_ms, 0.0)
         self._imu, self._encoders, self._camera = (
-            SensorLink(delay, faults, self._rng)
-            for delay in (head.delays.imu_ms, head.delays.encoders_ms, head.delays.camera_ms)
+            SensorLink(delay_ms, faults.delay_jitter_ms, self._rng)
+            for delay_ms in (factor * delays.imu_ms, factor * delays.encoders_ms, camera_ms)
         )
 
     def send_frame(self, time: float, direction: Direction | None) -> bool:

@@ -19,6 +19,9 @@ TargetMotion = Literal["still", "vertical", "horizontal", "jumping"]
 PassingFault = Literal["black-frames", "target-leaves", "frozen-imu", "nan-readings", "sudden-stop"]
 Magnification = Annotated[float, Interval(ge=0.25, le=3)]
 ErrorSize = Annotated[float, Interval(ge=0, le=45)]
+ROOM_FAULTS: tuple[PassingFault, ...] = ("sudden-stop", "target-leaves")
+MODEL_FAULTS = ("joint_limit_deg", "drive_lag_factor", "drive_damping_ratio", "drive_friction_deg")
+"""The faults that are built into the head's model."""
 
 
 @dataclass(frozen=True)
@@ -67,13 +70,29 @@ class Faults:
     delay_jitter_ms: Annotated[float, Interval(ge=0, le=300)] = 0.0
     """Each reading's delay varies uniformly by up to this much either way."""
     delay_error: Annotated[float, Interval(ge=-1, le=3)] = 0.0
-    """True delays exceed the configured ones by this fraction: 0.3 is 30% longer."""
+    """True delays exceed the described ones by this fraction: 1 doubles and -0.5 halves them."""
+    camera_delay_error_ms: Annotated[float, Interval(ge=-300, le=300)] = 0.0
+    """The camera alone is this much later than described."""
     joint_limit_deg: Annotated[float, Interval(ge=0.1, le=180)] | None = None
     """Narrow every joint's range to this much either way."""
+    drive_lag_factor: Annotated[float, Interval(ge=0.1, le=10)] = 1.0
+    """Each drive's true lag, over the described one."""
+    drive_gain_factor: Annotated[float, Interval(ge=0.2, le=5)] = 1.0
+    """Each drive's true gain, over the described one."""
+    drive_damping_ratio: Annotated[float, Interval(ge=0.1, le=2)] | None = None
+    """Make each drive second order, with this damping ratio and the same mean lag."""
+    drive_friction_deg: Annotated[float, Interval(ge=0, le=10)] = 0.0
+    """Dry friction beyond the described, as the error from the set point that it holds."""
 
     def at(self, time: float) -> tuple[PassingFault, ...]:
         """The passing faults that are present at a time (s)."""
         return self.passing if 0 <= time - self.start_s < self.duration_s else ()
+
+    def of_mount(self) -> "Faults":
+        """These faults, without those of the room and those that are built into the model."""
+        passing = tuple(fault for fault in self.passing if fault not in ROOM_FAULTS)
+        healthy = asdict(Faults())
+        return replace(self, passing=passing, **{name: healthy[name] for name in MODEL_FAULTS})
 
 
 @dataclass(frozen=True)

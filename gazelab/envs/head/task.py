@@ -1,4 +1,4 @@
-"""The rigs as dm_control tasks: readings in, joint velocities out, and a steady gaze rewarded."""
+"""The rigs as dm_control tasks: readings in, joint commands out, and a steady gaze rewarded."""
 
 import dataclasses
 import functools
@@ -14,8 +14,9 @@ from dm_env import specs
 
 from gazelab import config
 from gazelab.envs.gym import GymAdapter
+from gazelab.envs.head.observation import command_bounds
 from gazelab.envs.head.reward import Costs, RewardWeights
-from gazelab.envs.head.settings import Rig, TrialSettings
+from gazelab.envs.head.settings import MODEL_FAULTS, Rig, TrialSettings
 from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
 from gazelab.stabilization.readings import Stamped
@@ -41,12 +42,12 @@ class HeadPhysics(mujoco.Physics):
         physics.trial = trial
         return physics
 
-    def set_control(self, velocities: Array) -> None:
-        self._velocities = velocities
+    def set_control(self, commands: Array) -> None:
+        self._commands = commands
 
     def step(self, nstep: int = 1) -> None:
         """Run one control period, which is what the environment's `nstep` physics steps make."""
-        self.trial.step(self._velocities)
+        self.trial.step(self._commands)
 
     def __getstate__(self) -> Trial:
         return self.trial
@@ -59,8 +60,8 @@ class HeadPhysics(mujoco.Physics):
 class Stabilize(control.Task):
     """Keep the target still and central in the tracking camera.
 
-    The action is a velocity (rad/s) for each joint. An episode is one trial, and its end is a
-    time limit.
+    The action is each joint's velocity (rad/s) or set point (rad), as the head describes it. An
+    episode is one trial, and its end is a time limit.
     """
 
     def __init__(self, trial: Trial, weights: RewardWeights, seed: int | None) -> None:
@@ -82,8 +83,9 @@ class Stabilize(control.Task):
         usual, changes = self._usual[0], dict(options)
         stimulus = changes.pop("stimulus", self._usual[1])
         settings = config.updated(usual, changes, "reset's options")
-        if settings.faults.joint_limit_deg != usual.faults.joint_limit_deg:
-            raise InputError("faults.joint_limit_deg shapes the model. Give it to gymnasium.make.")
+        for name in MODEL_FAULTS:
+            if getattr(settings.faults, name) != getattr(usual.faults, name):
+                raise InputError(f"faults.{name} shapes the model. Give it to gymnasium.make.")
         settings.check_effect(only=changes)
         self._next = settings, stimulus
 
@@ -94,8 +96,8 @@ class Stabilize(control.Task):
         self._direction = trial.target_direction()
 
     def action_spec(self, physics: HeadPhysics) -> specs.BoundedArray:
-        limit = np.radians([joint.max_speed_deg_s for joint in physics.trial.head.joints])
-        return specs.BoundedArray(limit.shape, float, -limit, limit)
+        low, high = command_bounds(physics.trial.head)
+        return specs.BoundedArray(low.shape, float, low, high)
 
     def before_step(self, action: Array, physics: HeadPhysics) -> None:
         physics.set_control(action)
@@ -103,9 +105,8 @@ class Stabilize(control.Task):
     def after_step(self, physics: HeadPhysics) -> None:
         trial = physics.trial
         before, self._direction = self._direction, trial.target_direction()
-        self._costs = self._costs_of(
-            before, self._direction, trial.command, trial.mount.drive.angles()
-        )
+        command = trial.command - trial.mount.rest
+        self._costs = self._costs_of(before, self._direction, command, trial.mount.drive.angles())
 
     def get_observation(self, physics: HeadPhysics) -> OrderedDict[str, Array]:
         """The delayed readings. One that has not yet arrived reads as at rest."""
@@ -115,7 +116,7 @@ class Stabilize(control.Task):
             gyro=_value(readings.gyro, (0, 0, 0)),
             orientation=_value(readings.orientation, head.imu.quaternion),
             accelerometer=_value(readings.accelerometer, (0, 0, 9.81)),
-            encoders=_value(readings.encoders, (0,) * len(head.joints)),
+            encoders=_value(readings.encoders, np.radians([j.offset_deg for j in head.joints])),
             target=_value(target, (0, 0)),
             target_seen=np.array([float(target is not None)]),
             target_age=np.array([0.0 if target is None else readings.time - target.time]),

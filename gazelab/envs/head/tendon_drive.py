@@ -115,9 +115,9 @@ class TendonDrive:
         self.saccades += 1
         return steps * self._step
 
-    def command(self, velocities: Array) -> None:
-        self._neck.command(velocities[: self._eyes.start])
-        self._wanted = velocities[self._eyes].reshape(2, 3) * REFLECTION
+    def command(self, commands: Array) -> None:
+        self._neck.command(commands[: self._eyes.start])
+        self._wanted = commands[self._eyes].reshape(2, 3) * REFLECTION
         display.colour_tendons(self._data.model, self._data.actuator_force[self._muscles])
 
     def before_step(self) -> None:

@@ -10,11 +10,13 @@ import numpy as np
 from gazelab.analysis import gaze_shifts
 from gazelab.analysis.slip import image_velocity
 from gazelab.envs.head.heads import SimulatedHead
+from gazelab.envs.head.health import HealthLog
 from gazelab.envs.head.retina import camera_direction
 from gazelab.envs.head.settings import TrialSettings
 from gazelab.envs.head.trial import Control, Trial
 from gazelab.rotations import euler_angles
 from gazelab.stabilization.controller import Controller
+from gazelab.stabilization.head import Head
 from gazelab.stabilization.settings import REFLEXES, TERMS
 from gazelab.stabilization.vision import Vision
 from gazelab.stimuli.signals import Array
@@ -24,6 +26,7 @@ Trace = dict[str, Array]
 AXES = ("roll", "pitch", "yaw")
 SIGNALS = tuple("_".join(parts) + "_deg_s" for parts in product(REFLEXES, TERMS, AXES))
 TARGET = ("target_x_m", "target_y_m", "target_z_m")
+COMMAND_UNITS = {"velocity": "deg_s", "position": "deg"}
 BLOCK_TICKS = 1000
 
 
@@ -33,7 +36,7 @@ def run_trial(
     stimulus: Stimulus | None = None,
     *,
     vision: Vision | None = None,
-    head: SimulatedHead | None = None,
+    head: SimulatedHead | Head | None = None,
 ) -> Trace:
     """Run a trial and return its whole trace. It writes no file.
 
@@ -42,7 +45,8 @@ def run_trial(
         controller: A `Controller`, or any function that is called like one.
         stimulus: Signals that replace the settings' own.
         vision: What finds the target in the rendered frames, in place of the red ball's tracker.
-        head: A head in place of the one that the settings name.
+        head: The head as it truly is, in place of the one that the settings name. The controller
+            may have been built from another description.
 
     Returns:
         The columns of trace.csv by name, each of shape (ticks,), with its unit in its name.
@@ -57,8 +61,13 @@ def joined(blocks: list[Trace]) -> Trace:
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
 
-def trace_blocks(trial: Trial, controller: Controller | Control) -> Iterator[Trace]:
-    """Run a trial to its end, and yield its trace in blocks, so that memory stays bounded."""
+def trace_blocks(
+    trial: Trial, controller: Controller | Control, health: HealthLog | None = None
+) -> Iterator[Trace]:
+    """Run a trial to its end, and yield its trace in blocks, so that memory stays bounded.
+
+    With `health`, it also notes there what a `Controller` says of its health.
+    """
     qpos, sensordata = trial.data.qpos, trial.data.sensordata
     target, mount = trial.data.body("target").xpos, trial.mount
     unseen = (math.nan, math.nan)
@@ -67,6 +76,8 @@ def trace_blocks(trial: Trial, controller: Controller | Control) -> Iterator[Tra
     def rows() -> Iterator[Array]:
         latest = earlier = mount.frame
         for _ in trial.run(controller):
+            if health is not None:
+                health.note(trial.time, str(signalling.health))
             if mount.frame is not latest:
                 earlier, latest = latest, mount.frame
             clocks = (trial.time, trial.rig.rate, trial.rig.clock, latest.time, earlier.time)
@@ -108,7 +119,9 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
     between_frames = np.where(frame_time > time_before, frame_time - time_before, np.nan)
     pixel_slip = image_velocity(seen_before, seen, between_frames[:, None])
     torsion = -(sensor("camera_rate") * sensor("camera_back")).sum(axis=1)
-    joint_names = tuple(joint.name for joint in trial.head.joints)
+    commands = tuple(
+        f"{joint.name}_command_{COMMAND_UNITS[joint.command]}" for joint in trial.head.joints
+    )
     is_cyclic = trial.world.motion.is_cyclic
     return {
         "time_s": time,
@@ -124,7 +137,7 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
         **named("head_{}_deg", AXES, np.degrees(euler_angles(sensor("head_orientation")))),
         **named("head_{}_deg_s", AXES, np.degrees(sensor("head_rate"))),
         **{name: qpos[:, index] * scale for name, index, scale in _joint_columns(model)},
-        **named("{}_command_deg_s", joint_names, np.degrees(command)),
+        **named("{}", commands, np.degrees(command)),
         **named("{}", SIGNALS, np.degrees(signals)),
         **named("{}", TARGET, target),
         **named("{}", drive.columns, own),

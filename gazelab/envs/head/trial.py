@@ -16,12 +16,13 @@ from gazelab.envs.head.heads import SimulatedHead
 from gazelab.envs.head.mount import Mount, MountSpec
 from gazelab.envs.head.retina import camera_angles
 from gazelab.envs.head.rig_motors import RigMotors, place_limbs
-from gazelab.envs.head.settings import Faults, TrialSettings
+from gazelab.envs.head.settings import TrialSettings
 from gazelab.envs.head.spectacles import apparent_place
 from gazelab.errors import InputError, SimulationError
 from gazelab.models.rig_scenes import ROOM_GROUPS
 from gazelab.stabilization.command import Command
 from gazelab.stabilization.controller import Controller
+from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.vision import Vision
 from gazelab.stimuli.body_motion import BodyMotion, checked_vector
@@ -32,7 +33,7 @@ LONGEST_TICK = 0.01
 """A controller that is slower than this is called every few ticks."""
 
 Control = Callable[[Readings, Direction | None, bool], Command | ArrayLike]
-"""Takes the readings, the goal and whether to learn, and returns velocities or a `Command`."""
+"""Takes the readings, the goal and whether to learn, and returns an array or a `Command`."""
 
 
 class Trial:
@@ -40,7 +41,7 @@ class Trial:
 
     Args:
         settings: What every part is made from, unless it is given below.
-        head: A head's description with its model and its drive.
+        head: The head as it truly is: a description, or one with its own model and drive.
         stimulus: Signals that replace the settings' own.
         vision: What finds the target in the rendered frames, in place of the red ball's tracker.
 
@@ -53,7 +54,7 @@ class Trial:
         learn: Whether `run` lets the controller learn. It may be set.
         duration: When `run` ends, in s. It may be set, to `math.inf` for never.
         time, readings, command, phase: The present tick's time (s), `Readings`, joint velocities
-            (rad/s) and the name of the stimulus's phase.
+            (rad/s) or set points (rad), and the name of the stimulus's phase.
         head: The description to build a controller with.
         mount: The head's sensors and drives.
         model, data: MuJoCo's.
@@ -67,14 +68,14 @@ class Trial:
     def __init__(
         self,
         settings: TrialSettings,
-        head: SimulatedHead | None = None,
+        head: SimulatedHead | Head | None = None,
         *,
         stimulus: Stimulus | None = None,
         vision: Vision | None = None,
     ) -> None:
         self.settings = settings = config.checked(settings)
         self.stimulus = stimulus or Stimulus()
-        head = head or from_settings.head_from_settings(settings)
+        head = from_settings.head_from_settings(settings, head)
         self.head = head.description
         stock_vision = from_settings.vision_from_settings(settings, self.head)
         if vision is not None and stock_vision is None:
@@ -112,18 +113,15 @@ class Trial:
         """Yield at each tick to the end, when `command` holds the answer to `readings`."""
         decide = controller.decide if isinstance(controller, Controller) else controller
         while True:
-            if self._ticks % self._ticks_per_command == 0:
-                self.command = self.mount.accept(decide(self.readings, self.goal, self.learn))
-            yield self
-            if self.finished:
-                return
-            self._advance()
+            for _ in self._hold(decide(self.readings, self.goal, self.learn)):
+                yield self
+                if self.finished:
+                    return
 
     def step(self, command: Command | ArrayLike) -> None:
-        """Hold a `Command`, or joint velocities (rad/s), for one control period."""
-        self.command = self.mount.accept(command)
-        for _ in range(self._ticks_per_command):
-            self._advance()
+        """Hold a `Command`, or each joint's velocity or set point, for one control period."""
+        for _ in self._hold(command):
+            pass
 
     def move_target(self, position: ArrayLike) -> None:
         """Hold the target at a place in the room (m) from the next tick on."""
@@ -141,8 +139,7 @@ class Trial:
         """A new trial of the same head and stimulus at time 0, with the geometric retina."""
         twin = copy.copy(self)
         twin.data = mujoco.MjData(self.model)
-        # A mount refuses the room's faults when it is built. `reset` brings them back.
-        spec = dataclasses.replace(self.mount.spec, vision=None, target="target", faults=Faults())
+        spec = dataclasses.replace(self.mount.spec, vision=None, target="target")
         twin.mount = Mount(self.model, twin.data, spec)
         twin.reset()
         return twin
@@ -219,10 +216,12 @@ class Trial:
             settings, seed, motion, self._target_home[2], self.stimulus
         )
         self.time, self._ticks, self.duration, self.learn = 0.0, 0, self.world.duration, True
-        self.command = np.zeros(len(self.head.joints))
+        self.command = mount.rest
         self.rig = RigMotors(data, motion, 0.0 if motion.is_cyclic else self._wanted_rate())
-        errors = {"sensors": settings.sensors, "noise": settings.noise, "faults": settings.faults}
-        mount.spec = dataclasses.replace(mount.spec, seed=seed, **errors)  # type: ignore[arg-type]
+        faults = settings.faults.of_mount()
+        mount.spec = dataclasses.replace(
+            mount.spec, seed=seed, sensors=settings.sensors, noise=settings.noise, faults=faults
+        )
         mount.reset()
         mujoco.mj_forward(self.model, data)  # Spectacles need the head's pose.
         self._sense()
@@ -235,6 +234,15 @@ class Trial:
                 f"At {time:.2f} s the frequency or the pace is negative or not finite."
             )
         return rate
+
+    def _hold(self, command: Command | ArrayLike) -> Iterator[None]:
+        """Take a command, and pause before each tick to the end of the control period."""
+        self.command = self.mount.accept(command)
+        while True:
+            yield
+            self._advance()
+            if self._ticks % self._ticks_per_command == 0:
+                return
 
     def _advance(self) -> None:
         mount, steps = self.mount, self.mount.steps

@@ -54,6 +54,8 @@ def write(
         Section("Scores", _method(settings, ours), rows=rows),
         Section("Time course", figure=plots.time_course(ours.ending, unstabilized.ending, name)),
     ]
+    if ours.health.spells:
+        sections.insert(1, _health(ours))
     if ours.jumps:
         sections.insert(0, _gaze_shifts(ours))
     if video is not None and video.suffix == ".mp4" and video.stat().st_size < 20 * 2**20:
@@ -75,6 +77,18 @@ def write(
     verdict = verdict_on(settings.controller, ours, unstabilized)
     write_report(run, f"Gaze stabilization: {ours.name}", verdict, sections)
     return verdict
+
+
+def _health(ours: Measurement) -> Section:
+    text = (
+        f"For {ours.health.unhealthy_s:.3g} s in all, the controller said that it could not do its "
+        "work. That time is scored like any other."
+    )
+    rows = [
+        {"From, s": f"{spell.start_s:.2f}", "To, s": f"{spell.end_s:.2f}", "Reason": spell.reason}
+        for spell in ours.health.spells
+    ]
+    return Section("The controller's health", text, rows=rows)
 
 
 def _gaze_shifts(ours: Measurement) -> Section:

@@ -1,5 +1,6 @@
 """Runs `gazelab stabilize` and writes its folder."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -50,7 +51,8 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
             notes = trial.recording.notes if trial.recording else ()
             verdict = report.write(folder, settings, ours, unstabilized, notes, video)
             figures = measure.compared(ours, unstabilized)
-            return folder.finish({"verdict": verdict, **figures})
+            spells = [dataclasses.asdict(spell) for spell in ours.health.spells]
+            return folder.finish({"verdict": verdict, **figures, "health": spells})
 
 
 def film_run(run_folder: Path, path: Path, film: FilmSettings) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gazelab.envs.head.settings import TrialSettings
+from gazelab.errors import InputError
 from gazelab.reporting.settings import FilmSettings
 from gazelab.stabilization.factory import CONTROLLERS, make_controller
 from gazelab.stabilization.head import icub_head
@@ -27,6 +28,14 @@ class StabilizeSettings(ControllerSettings, TrialSettings):
     video: bool = False
     """Also write video.mp4."""
     film: FilmSettings = field(default_factory=FilmSettings)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.controller == "calibration":
+            raise InputError(
+                "The calibration measures a head on a still base, and steadies nothing. Run "
+                "`gazelab calibrate`."
+            )
 
     def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
         yield from super().idle(duration)

@@ -2,6 +2,7 @@
 
 from gazelab.analysis.gaze_shifts import ON_TARGET_DEG, SETTLING_TIME
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S
+from gazelab.envs.head.health import HealthLog
 from gazelab.experiments.measure import Measurement
 
 MOST_REMOVED = 0.5
@@ -14,6 +15,22 @@ WORSE_FACTOR, WORSE_MARGIN_DEG_S = 1.005, 0.005
 
 def verdict_on(controller: str, ours: Measurement, unstabilized: Measurement) -> str:
     """The headline of the terminal, the report and the summary."""
+    return _on_slip(controller, ours, unstabilized) + _on_health(ours.health)
+
+
+def _on_health(health: HealthLog) -> str:
+    if not health.spells:
+        return ""
+    longest = max(health.spells, key=lambda spell: spell.end_s - spell.start_s)
+    ending = "It was ok" if health.latest == "ok" else f'It was "{health.latest}"'
+    return (
+        f" The controller's health was not ok for {health.unhealthy_s:.3g} s"
+        f"{', longest' * (len(health.spells) > 1)} from {longest.start_s:.2f} to "
+        f'{longest.end_s:.2f} s: "{longest.reason}". {ending} at the end.'
+    )
+
+
+def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> str:
     figures = ours.figures
     slip, without = figures["slip_deg_s"], unstabilized.figures["slip_deg_s"]
     removed = figures["motion"]["removed_share"] if "motion" in figures else 0.0

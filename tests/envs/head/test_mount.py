@@ -86,6 +86,18 @@ def test_every_kind_of_servo_follows_velocities_with_the_described_lag(servo):
     np.testing.assert_allclose(mount.data.qpos[2:] / [0.5, -0.3], 0.6 - lag, atol=0.007)
 
 
+def test_a_head_with_position_joints_sends_set_points_to_actuators_that_take_them():
+    head = mounted().head
+    assert {joint.command for joint in head.joints} == {"velocity"}
+    joints = tuple(dataclasses.replace(joint, command="position") for joint in head.joints)
+    by_position = {"joints": (), "head": dataclasses.replace(head, joints=joints)}
+    mount = mounted(with_servos('position kp="8" kv="0.3" gear="-2"'), **by_position)
+    drive(mount, lambda readings: [0.5, -0.3], 0.01)
+    np.testing.assert_allclose(mount.data.ctrl[2:], [-1, 0.6])
+    with pytest.raises(InputError, match="<velocity>, takes no set point"):
+        mounted(with_servos('velocity kv="0.1"'), **by_position)
+
+
 def test_the_imu_reads_what_mujocos_sensors_do():
     sensors = '<accelerometer site="imu"/><framequat objtype="site" objname="imu"/></sensor>'
     mount = mounted(
@@ -144,6 +156,8 @@ def test_a_camera_is_steadied_by_an_imu_on_the_trunk_and_again_after_a_reset():
         ({"joints": []}, "either a list of joints or a head"),
         ({"xml": with_servos("motor")}, "another kind of actuator"),
         ({"faults": Faults(joint_limit_deg=5)}, "change your own model"),
+        ({"faults": Faults(drive_lag_factor=2)}, "change your own model"),
+        ({"faults": Faults(passing=("sudden-stop",))}, "change your own model"),
         ({"tick": 0.005}, "not a whole number"),
     ],
 )

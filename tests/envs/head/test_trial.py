@@ -61,7 +61,7 @@ def test_a_rolling_neck_makes_torsional_slip(trace_of):
 
 @pytest.mark.parametrize("command", [np.zeros(5), np.full(6, np.nan), None, "left"])
 def test_an_unusable_command_is_refused(trial_of, command):
-    with pytest.raises(InputError, match="one finite velocity"):
+    with pytest.raises(InputError, match="one finite number"):
         trial_of().step(command)
 
 
