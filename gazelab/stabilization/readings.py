@@ -37,6 +37,8 @@ class Readings(NamedTuple):
         shift_end: When the drive plans to end the latest gaze shift, in s, if it reports that.
         flow: The camera's mean angular velocity between its last two frames, as the whole image
             shows it, in rad/s in the camera's frame, shape (3,). It has the later frame's stamp.
+        image: The camera's frame, for a controller that looks at pixels; RGB, uint8, shape
+            (height, width, 3). Trials give it with `from_pixels`.
     """
 
     time: float
@@ -47,3 +49,4 @@ class Readings(NamedTuple):
     target: Stamped | None = None
     shift_end: float | None = None
     flow: Stamped | None = None
+    image: Stamped | None = None
