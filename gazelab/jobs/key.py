@@ -29,7 +29,7 @@ def cache_key(settings: Any) -> str:
 
 def input_files(settings: Any) -> list[Path]:
     """The files and the user's modules that the settings name, and those that they name in turn."""
-    found = [p / "policy.npz" if p.is_dir() else p for p in config.input_files(settings).values()]
+    found = [file for path in config.input_files(settings).values() for file in _read_at(path)]
     for _, value in config.entries(settings):
         if isinstance(value, str) and re.fullmatch(r"\w[\w.]*:\w+", value):
             found += _module_files(value.partition(":")[0])
@@ -63,6 +63,14 @@ def input_digest(path: Path) -> str | None:
 @functools.lru_cache(maxsize=4096)
 def _stamped_digest(path: Path, stamp: tuple[int, ...]) -> str:
     return files.digest(path)
+
+
+def _read_at(path: Path) -> list[Path]:
+    """A file itself, or what is read in a folder: a run's policy, or a ROS 2 bag's parts."""
+    if not path.is_dir():
+        return [path]
+    parts = ("policy.npz", "metadata.yaml", "*.db3", "*.mcap", "*.zstd")
+    return [file for part in parts for file in sorted(path.glob(part))]
 
 
 def _files_named_in(path: Path) -> Iterator[Path]:

@@ -97,6 +97,10 @@ def with_units(columns: Sequence[Column], cells: Sequence[str]) -> list[Column] 
     units = dict(enumerate(map(known_unit, cells)))
     if not any(units.values()) and set(cells) - {""} != {"-"}:
         return None
+    lengths = {
+        i: re.fullmatch(r"[(\[]?([cm]?m)[)\]]?", cell.lower()) for i, cell in enumerate(cells)
+    }
+    units |= {index: length[1] for index, length in lengths.items() if length}
     return [replace(column, unit=column.unit or units.get(column.index)) for column in columns]
 
 

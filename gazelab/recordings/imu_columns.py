@@ -42,6 +42,7 @@ class ImuColumns:
         orientation_is: "quaternion", "matrix", "euler-deg" or "euler-rad".
         accels: x, y and z of each accelerometer that could belong to that sensor, the best first.
         time: The time column, if --columns names it.
+        position: x, y and z in the world of the orientation, or none.
     """
 
     gyro: Group = ()
@@ -49,6 +50,7 @@ class ImuColumns:
     orientation_is: str = "quaternion"
     accels: tuple[Group, ...] = ()
     time: Column | None = None
+    position: Group = ()
 
     @property
     def signal(self) -> Group:
@@ -106,32 +108,37 @@ def find_columns(table: Table, form: ImuFormat, given: MotionSettings) -> ImuCol
     if given.columns:
         found = _named(table, given)
     else:
-        found = _recognized(table, form, filled) or _recognized(table, form, table.columns)
+        found = recognized(table, form, filled) or recognized(table, form, table.columns)
     if found is None:
         raise InputError(f"{table.path} has the columns {titles(table.columns)}, not {WANTED}.")
     # The other signals must come from the same sensor, and be in the same frame.
     axes = _axes_of(found.gyro, (*form.gyro, *PLAIN.gyro))
-    accels = _nearest(_groups((*form.accel, *PLAIN.accel), filled), found.signal, table)
+    accels = nearest(groups_of((*form.accel, *PLAIN.accel), filled), found.signal, table)
     found = replace(found, accels=tuple(tuple(accel[i] for i in axes) for accel in accels))
     if found.gyro and axes == [0, 1, 2]:
-        for quaternion in _nearest(_groups(form.quaternion, filled), found.gyro, table)[:1]:
+        for quaternion in nearest(groups_of(form.quaternion, filled), found.gyro, table)[:1]:
             return replace(found, orientation=quaternion)
     return found
 
 
-def _groups(signals: Sequence[Titles], columns: Sequence[Column]) -> list[Group]:
+def groups_of(signals: Sequence[Titles], columns: Sequence[Column]) -> list[Group]:
+    """The sets of columns of the first of these signals that has any."""
     return next((groups for signal in signals if (groups := signal.find(columns))), [])
 
 
-def _recognized(table: Table, form: ImuFormat, columns: list[Column]) -> ImuColumns | None:
+def recognized(
+    table: Table, form: ImuFormat, columns: list[Column], with_gyro: bool = True
+) -> ImuColumns | None:
+    """The gyroscope that the format knows among these columns, or else the orientation."""
     kinds = {
-        "gyro": (*form.gyro, *PLAIN.gyro),
+        "gyro": (*form.gyro, *PLAIN.gyro) if with_gyro else (),
         "quaternion": form.quaternion,
         "matrix": form.matrix,
         "euler-deg": form.euler_deg,
+        "euler-rad": form.euler_rad,
     }
     for kind, signals in kinds.items():
-        if groups := _groups(signals, columns):
+        if groups := groups_of(signals, columns):
             meaning = "the gyroscope" if kind == "gyro" else "the orientation"
             remedy = "Choose with --columns [TIME] X Y Z, by title or by number from 1"
             remedy += "." if kind == "gyro" else ", and --columns-are."
@@ -152,7 +159,7 @@ def _named(table: Table, given: MotionSettings) -> ImuColumns:
             raise InputError(f"{table.path}: {titles(signal)} do not fit --columns-are {kind}.")
         return ImuColumns((), signal, kind, time=time)
     are_angles = all(c.matches(ANGLES) and c.unit not in RADIANS_PER for c in signal)
-    if not given.columns_are and (are_angles or _groups(PLAIN.quaternion, named)):
+    if not given.columns_are and (are_angles or groups_of(PLAIN.quaternion, named)):
         raise InputError(
             f"{table.path}: {titles(named)} seem to hold an orientation, and not a gyroscope's "
             "rates. Give --columns-are euler-deg, euler-rad, quaternion or gyro."
@@ -169,7 +176,7 @@ def _axes_of(gyro: Group, signals: Sequence[Titles]) -> list[int]:
     return [0, 1, 2]
 
 
-def _nearest(groups: list[Group], signal: Group, table: Table) -> list[Group]:
+def nearest(groups: list[Group], signal: Group, table: Table) -> list[Group]:
     """Those groups that could belong to the same sensor as `signal`.
 
     They share the most words with its title. Where all sensors have the same titles, it is the

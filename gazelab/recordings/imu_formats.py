@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from gazelab.recordings.columns import Column, matching
 from gazelab.recordings.formats import TableFormat
-from gazelab.recordings.settings import Axis, GyroUnit
+from gazelab.recordings.settings import Axis, GyroUnit, LengthUnit
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,14 @@ _GYRO_WORD = "(gyr(o|oscope)?|ang(ular)?(vel(ocity)?|rate|speed)|rot(ation)?rate
 _GYRO = f".*{_GYRO_WORD}(rate|meas)?{{}}(axis|cal)?|{{}}(axis)?{_GYRO_WORD}|[gwω]{{}}"
 _ACCEL_WORD = "(?<!free)(?<!user)(?<!highg)(?<!angular)acc(el(erometer|eration)?)?"
 _QUATERNION = ".*(quat(ernion)?|ori(entation)?)q?{}|q{}"
+LENGTH_SPELLINGS = {
+    "m": "m|met(er|re)s?",
+    "cm": "cm|centimet(er|re)s?",
+    "mm": "mm|millimet(er|re)s?",
+    "in": "in|inch(es)?",
+}
+_LENGTH = f"({'|'.join(LENGTH_SPELLINGS.values())})?"
+_POSITION_WORD = "(pos(e|ition)?|trans(lation)?|loc(ation)?)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +63,10 @@ class ImuFormat(TableFormat):
         accel_sign: 1 if an accelerometer at rest points up, and -1 if it points down.
         quaternion: Columns of w, x, y and z.
         euler_deg: Columns of roll, pitch and yaw, which make Rz(yaw) Ry(pitch) Rx(roll).
+        euler_rad: The same in radians.
         matrix: Columns of a rotation matrix, row by row.
+        position: Columns of x, y and z in the world of the orientation.
+        length_unit: Their unit, where their titles state none.
         inverse: The orientation turns the world into the sensor's frame, not the other way.
         up: The sensor's axis that is taken as up when the file does not show gravity.
         world_z_is_down: The orientation is given in a north-east-down world.
@@ -64,7 +75,7 @@ class ImuFormat(TableFormat):
     gyro: tuple[Titles, ...] = (
         Titles(_GYRO, units=_RATE_UNITS),
         Titles(_GYRO),
-        Titles(".*{}(axis)?", units=_RATE_UNITS),
+        Titles("(?!bw|.*bias).*{}(axis)?", units=_RATE_UNITS),
         Titles("(base|gyro)?{}(rate|speed)?", _TURNS, _RATE_UNITS),
         Titles("{}rate|gyro{}", _TURNS),
     )
@@ -81,8 +92,14 @@ class ImuFormat(TableFormat):
         Titles(_QUATERNION, "0123"),
         Titles("{}(element)?", "wxyz"),
     )
-    euler_deg: tuple[Titles, ...] = ()
+    euler_deg: tuple[Titles, ...] = (Titles("{}", _TURNS, ("deg",)),)
+    euler_rad: tuple[Titles, ...] = (Titles("{}", _TURNS, ("rad",)),)
     matrix: tuple[Titles, ...] = ()
+    position: tuple[Titles, ...] = (
+        Titles(f"(.*{_POSITION_WORD}{{}}|{{}}{_POSITION_WORD}|[pt]{{}}){_LENGTH}"),
+        Titles(f"{{}}{_LENGTH}"),
+    )
+    length_unit: LengthUnit | None = None
     inverse: bool = False
     up: Axis = "z"
     world_z_is_down: bool = False
@@ -118,11 +135,28 @@ _PX4 = ImuFormat(
     gyro=(Titles("gyrorad{}", "012"), Titles("{}speed", _TURNS)),
     gyro_unit="rad/s",
     accel=(Titles("accelerometerms2{}", "012"),),
+    position=(Titles("position{}", "012"), Titles("{}")),
+    length_unit="m",
     up="-z",
     world_z_is_down=True,
 )
+TUM_TITLES = ("timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw")
+_TUM = ImuFormat(
+    name="TUM",
+    signature=(r"^time.*:.*\ntx:.*\nty:.*\ntz:.*\nqx:",),
+    clocks={"time(stamp)?|t": 1.0},
+    length_unit="m",
+)
 _SENSOR_LOGGER = ImuFormat(
     name="Sensor Logger", signature=("^seconds_elapsed:",), clocks={"secondselapsed": 1.0}
+)
+_EUROC = ImuFormat(
+    name="EuRoC",
+    signature=("^q_rs_w",),
+    clocks={"timestamp": 1e-9},
+    quaternion=(Titles("qrs{}", "wxyz"),),
+    position=(Titles("prsr{}"),),
+    length_unit="m",
 )
 _XYZ = (Titles("{}"),)
 
@@ -146,6 +180,7 @@ IMU_FORMATS = (
         gyro=(Titles(".*angularvelocity{}"), Titles(".*twistangular{}")),
         gyro_unit="rad/s",
         unit_is_convention=True,
+        length_unit="m",
     ),
     replace(
         _PX4, signature=("^file:.*angular_velocity", r"^xyz\[0\]:"), gyro=(Titles("xyz{}", "012"),)
@@ -213,10 +248,8 @@ IMU_FORMATS = (
         accel=(Titles("motiongravity{}"), Titles("accelerometeracceleration{}")),
         accel_sign=-1,  # As Apple's Core Motion reports it.
     ),
-    ImuFormat(
-        name="TUM",
-        signature=(r"^timestamp:.*\ntx:.*\nty:.*\ntz:.*\nqx:",),
-        clocks={"timestamp": 1.0},
-    ),
+    _TUM,
+    replace(_TUM, signature=(r"^file:.*\.tum(\.gz)?$",)),
+    _EUROC,
     PLAIN,
 )

@@ -11,8 +11,11 @@ from gazelab.errors import InputError
 Axis = Literal["x", "-x", "y", "-y", "z", "-z"]
 GyroUnit = Literal["deg/s", "rad/s"]
 TimeUnit = Literal["s", "ms", "us", "ns"]
+LengthUnit = Literal["m", "cm", "mm", "in"]
 Origin = Literal["corner", "bottom", "center"]
 Signal = Literal["gyro", "euler-deg", "euler-rad", "quaternion"]
+
+METRES_PER = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class MotionSettings:
     """A file of recorded body motion, and how to read it."""
 
     motion: Path | None = None
-    """A recorded IMU trace that turns the torso's base, in place of the rig."""
+    """An IMU trace, trajectory, ROS bag or BVH file that moves the base, in place of the rig."""
     rate: float | None = None
     """The motion file's sampling rate in Hz, if it does not say."""
     gyro_unit: GyroUnit | None = None
@@ -59,7 +62,7 @@ class MotionSettings:
     forward: Axis | None = None
     """The axis of the motion file's sensor that points forward."""
     up: Axis | None = None
-    """The axis that points up, for a motion file without gravity."""
+    """The sensor's axis that points up, for a motion file without gravity."""
     columns: tuple[str | int, ...] = ()
     """The motion file's columns, as X Y Z or TIME X Y Z, by their titles or by numbers from 1."""
     columns_are: Signal | None = None
@@ -70,6 +73,18 @@ class MotionSettings:
     """For a gyro that was logged in counts: one count, in the unit of --gyro-unit."""
     imu_name: str | None = None
     """Which sensor's rows to read, if the rows of several share the motion file."""
+    position_columns: tuple[str | int, ...] = ()
+    """The motion file's positions, as X Y Z, by their titles or by numbers from 1."""
+    length_unit: LengthUnit | None = None
+    """The unit of the motion file's positions, if it does not say."""
+    length_scale: Annotated[float, Gt(0)] | None = None
+    """For positions in any other unit: the size of that unit, in the unit of --length-unit."""
+    rotation_only: bool = False
+    """Leave the motion file's positions out, and remove its slow turns, as for an IMU trace."""
+    topic: str | None = None
+    """Which topic of a ROS bag to read, if several hold motion."""
+    segment: str | None = None
+    """Which segment of a BVH file's skeleton carries the head, such as Spine or Chest."""
 
     def __post_init__(self) -> None:
         for field in fields(MotionSettings):
@@ -78,3 +93,14 @@ class MotionSettings:
                 raise InputError(f"--{flag} describes a recording. Add --motion FILE.")
         if self.columns_are and not self.columns:
             raise InputError("--columns-are describes the columns that --columns names. Add it.")
+        if self.length_scale and not self.length_unit:
+            raise InputError("--length-scale is a size in the unit of --length-unit. Add it.")
+        if self.rotation_only and (self.position_columns or self.length_unit):
+            raise InputError(
+                "--rotation-only reads no positions. Drop --position-columns and --length-unit."
+            )
+
+    @property
+    def metres_per_unit(self) -> float | None:
+        """The unit of the positions in m, if the user gives it."""
+        return self.length_unit and METRES_PER[self.length_unit] * (self.length_scale or 1)

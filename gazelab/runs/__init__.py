@@ -255,7 +255,8 @@ def _admit(
     ours = {name for name in names if is_ours(out, name, record)}
     check_free(out, names - ours)
     for path in inputs:
-        read = [path / SUMMARY, path / "policy.npz"] if path.is_dir() else [path]
+        is_run = path.is_dir() and not (path / "metadata.yaml").exists()  # Or it is a ROS 2 bag.
+        read = [path / SUMMARY, path / "policy.npz"] if is_run else [path]
         if any(p.exists() and p.samefile(out / name) for p in read for name in ours):
             raise InputError(
                 f"The new run in {out} would replace its own input, {path}. Choose another --out."
