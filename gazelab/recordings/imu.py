@@ -29,7 +29,8 @@ from gazelab.recordings.text import HEAD_LINES, read_utf8
 # Comments that hold no titles, and then eight numbers with spaces between them.
 _UNTITLED_TUM = re.compile(
     rb"(?:[ \t]*+(?:#(?!.*(?:q_?[wx0]|quat|gyr|acc))[^\r\n]*+)?(?:\r\n?+|\n)){0,%d}+"
-    rb"[ \t]*(?:(?:%s)[ \t]+){7}(?:%s)[ \t]*[\r\n]" % (HEAD_LINES, *[NUMBER.encode()] * 2),
+    rb"[ \t]*(?:(?:%s)[ \t]+){7}(?:%s)[ \t]*[\r\n]"
+    % (HEAD_LINES, NUMBER.encode(), NUMBER.encode()),
     re.IGNORECASE,
 )
 

@@ -27,6 +27,7 @@ from gazelab.rotations import compiled
 
 RATE = 500.0  # Hz
 CUTOFF = 0.2  # Hz
+POSITION_CUTOFF = 25.0  # Hz
 MIN_DURATION, MAX_DURATION = 2.0, 7200.0  # s
 
 _MIN_FORWARD_ANGLE = np.radians(30)  # From the vertical.
@@ -39,7 +40,7 @@ _LEAK = 0.5  # 1/s
 class MotionRecording:
     """The base's motion, sampled evenly at `RATE`. Frame: x forward, y left, z up.
 
-    A file with positions is kept whole. From any other, slow turns are removed.
+    A file with positions keeps its slow turns. From any other, they are removed.
 
     Attributes:
         time: (N,) s from 0.
@@ -103,7 +104,8 @@ class MotionRecording:
         """Sentences for a report: how the file was read, and what was removed."""
         if self.position is not None:
             whole = (
-                "Nothing was removed. The base travels {path_length_m:.1f} m at "
+                f"No rotation was removed. Positions were low-passed at {POSITION_CUTOFF:g} Hz. "
+                "The base travels {path_length_m:.1f} m at "
                 "{mean_speed_m_s:.2f} m/s, and its heading spans {heading_range_deg:.0f}°."
             )
             return (*self.source_notes, whole.format(**self._travel()))
@@ -186,7 +188,11 @@ def _spline(stamps: np.ndarray, values: np.ndarray) -> CubicSpline:
 
 
 def _even_poses(poses: Poses, time: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The quaternion, body rate, position and velocity at evenly spaced times."""
+    """The quaternion, body rate, position and velocity at evenly spaced times.
+
+    Positions are low-passed with no lag, since a simulated accelerometer feels the second
+    derivative of the tracker's noise. Rotation is the disturbance, and stays as it was recorded.
+    """
     quat = poses.orientation.as_quat(scalar_first=True)
     # q and -q are one rotation. Each takes the sign that is nearer to the one before it.
     agreement = np.append(quat[0, 0], np.einsum("ij,ij->i", quat[1:], quat[:-1]))
@@ -196,7 +202,9 @@ def _even_poses(poses: Poses, time: np.ndarray) -> tuple[np.ndarray, ...]:
     size = np.linalg.norm(quat, axis=1, keepdims=True)
     quat /= size
     rate = 2 * rotations.multiply(rotations.conjugate(quat), turns(time, 1) / size)[:, 1:]
-    return quat, rate, path(time), path(time, 1)
+    sections = butter(4, POSITION_CUTOFF, fs=RATE, output="sos")
+    position = sosfiltfilt(sections, path(time), axis=0, padlen=round(RATE))
+    return quat, rate, position - position[0], np.gradient(position, 1 / RATE, axis=0)
 
 
 def high_pass(angle: np.ndarray) -> np.ndarray:
@@ -281,9 +289,9 @@ def read_motion(
         segment: Which segment of a BVH file's skeleton to read.
     """
     path = Path(path)
-    flags = tuple(columns), columns_are, time_unit, gyro_scale, imu_name
-    pose_flags = tuple(position_columns), length_unit, length_scale, rotation_only, topic, segment
-    given = MotionSettings(path, rate, gyro_unit, forward, up, *flags, *pose_flags)
+    table = tuple(columns), columns_are, time_unit, gyro_scale, imu_name, tuple(position_columns)
+    flags = (*table, length_unit, length_scale, rotation_only, topic, segment)
+    given = MotionSettings(path, rate, gyro_unit, forward, up, *flags)
     log = read_log(path, given)
     trace = checked_trace(path, log, given)
     if not MIN_DURATION <= trace.time[-1] <= MAX_DURATION:

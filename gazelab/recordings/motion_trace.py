@@ -1,6 +1,6 @@
 """The checks that every log of motion goes through, whether a table, a bag or a BVH file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,7 +85,7 @@ class MotionTrace:
     notes: tuple[str, ...]
 
 
-def refuse_unstated(path: Path, unstated: dict[str, object]) -> None:
+def refuse_unstated(path: Path, unstated: Mapping[str, object]) -> None:
     """Name, in one error, all that is lacking: the keys whose values are true."""
     if lacks := [what for what, is_lacking in unstated.items() if is_lacking]:
         raise InputError(f"{path} does not state {', nor '.join(lacks)}.")

@@ -101,6 +101,15 @@ def test_without_its_positions_a_trajectory_is_an_imu_trace(tmp_path, walk):
     walk.check_rotation_only(read_motion(path, forward="x"))
 
 
+def test_a_tracker_s_noise_does_not_become_acceleration(tmp_path, walk):
+    time = np.arange(2001) / 500
+    noisy = walk.position(time) + np.random.default_rng(0).normal(0, 1e-4, (len(time), 3))
+    path = write(tmp_path, TUM, time, noisy, walk.orientation(time).as_quat())
+    sideways = np.gradient(read_motion(path, forward="x").linear_velocity[:, 1], time)
+    assert np.diff(noisy[:, 1], 2).std() * 500**2 > 50
+    assert sideways.std() < 0.6  # m/s²; the turn itself gives 0.3.
+
+
 def test_the_summary_gives_the_travel(tmp_path, walk):
     position, quat = walk.logged()
     motion = read_motion(write(tmp_path, TUM, walk.time, position, scalar_last(quat)), forward="x")
