@@ -12,7 +12,7 @@ ON_TARGET_DEG = 1.0
 LEAST_JUMP_DEG, LEAST_JUMP_M = 5.0, 0.02
 """A target has jumped when within a tick it moves this far in the image, and in the room."""
 _COLUMNS = (
-    *("time_s", "true_u_deg", "true_v_deg", "target_y_m", "target_z_m"),
+    *("time_s", "true_u_deg", "true_v_deg", "target_x_m", "target_y_m", "target_z_m"),
     *("slip_u_deg_s", "slip_v_deg_s", "slip_torsion_deg_s"),
 )
 
@@ -21,11 +21,11 @@ class Settling:
     """Marks the ticks within `SETTLING_TIME` of a jump, in a trace that may come in blocks."""
 
     def __init__(self) -> None:
-        self._last_tick, self._last_jump = np.zeros((0, 5)), -np.inf
+        self._last_tick, self._last_jump = np.zeros((0, 6)), -np.inf
 
     def __call__(self, trace: Trace) -> np.ndarray:
         """1 at those ticks, and 0 at the others."""
-        ticks = np.vstack([self._last_tick, np.column_stack([trace[n] for n in _COLUMNS[:5]])])
+        ticks = np.vstack([self._last_tick, np.column_stack([trace[n] for n in _COLUMNS[:6]])])
         jumps, time = np.r_[self._last_jump, ticks[_ticks_before_jumps(ticks), 0]], trace["time_s"]
         self._last_tick, self._last_jump = ticks[-1:], jumps[-1]
         return (time - jumps[np.searchsorted(jumps, time) - 1] < SETTLING_TIME + 1e-9).astype(float)
@@ -74,13 +74,14 @@ def summarize(rows: list[dict[str, float]]) -> dict[str, float]:
 
 
 def _ticks_before_jumps(ticks: np.ndarray) -> np.ndarray:
-    u, v, y, z = np.diff(ticks[:, 1:5], axis=0).T
-    return np.flatnonzero((np.hypot(u, v) > LEAST_JUMP_DEG) & (np.hypot(y, z) > LEAST_JUMP_M))
+    steps = np.diff(ticks[:, 1:6], axis=0)
+    in_image, in_room = (np.linalg.norm(part, axis=1) for part in np.split(steps, [2], axis=1))
+    return np.flatnonzero((in_image > LEAST_JUMP_DEG) & (in_room > LEAST_JUMP_M))
 
 
 def _measured(ticks: np.ndarray) -> list[dict[str, float]]:
     """The jump between the first two ticks, timed from the earlier one, if it can be scored."""
-    time, u, v, _, _, slip_u, slip_v, torsion, saccades = ticks.T
+    time, u, v, _, _, _, slip_u, slip_v, torsion, saccades = ticks.T
     settled = np.searchsorted(time, time[0] + SETTLING_TIME - 1e-9)
     if settled + 1 >= len(time):
         return []

@@ -10,6 +10,7 @@ import numpy as np
 
 from gazelab.analysis import gaze_shifts, slip
 from gazelab.analysis.frequency_response import band_error, compensation
+from gazelab.analysis.turns import Turns
 from gazelab.envs.head.health import HealthLog
 from gazelab.envs.head.trace import AXES, Trace, joined, trace_blocks
 from gazelab.envs.head.trial import Control, Trial
@@ -63,7 +64,7 @@ def measure(
     world, seconds, since_first_jump = trial.world, slip.SecondBySecond(), slip.SecondBySecond()
     kept: deque[Trace] = deque(maxlen=KEPT_BLOCKS)
     base_rates, shifts, first_jump = [], gaze_shifts.GazeShifts(), math.inf
-    health = HealthLog()
+    health, turns, course = HealthLog(), Turns(trial.tick), world.motion.course
     for block in trace_blocks(trial, controller, health):
         write(block)
         seconds.add(block)
@@ -72,6 +73,8 @@ def measure(
             shifts.add(block)
             first_jump = block["time_s"][block["after_jump"] > 0].min(initial=first_jump)
             since_first_jump.add({k: v[block["time_s"] >= first_jump] for k, v in block.items()})
+        if course is not None:
+            turns.add(block)
         if trial.recording is not None:
             base_rates.append(np.column_stack([block[f"base_{axis}_deg_s"] for axis in AXES]))
     ending, jumps = joined(list(kept)), shifts.rows() if world.jumps else []
@@ -86,6 +89,8 @@ def measure(
     figures["unhealthy_s"] = health.unhealthy_s
     if trial.recording is not None:
         figures["motion"] = _replay_figures(trial.recording, base_rates, trial.tick)
+    if course is not None:
+        figures |= {"turns": turns.summary(), "extent_m": course.extent.tolist()}
     if world.jumps:
         figures["gaze_shifts"] = gaze_shifts.summarize(jumps)
     has_rolling_eyes = sum(joint.part == "eye" for joint in trial.head.chain) > 2

@@ -26,7 +26,8 @@ def compose(name: str, head: mujoco.MjSpec | None = None) -> mujoco.MjSpec:
 
     The head's origin goes on the rig's `head_mount` site. It needs a body `head`, a site `imu` and
     a camera `left_eye`. The rig is `icub_head` (a stand), `platform`, `torso`, or one on which a
-    rigid torso's base moves: it walks in `walk`, turns in `replay`, and also slides in `stage`.
+    rigid torso's base moves: it walks in `walk`, turns in `replay`, also slides in `stage`, and
+    leaves its pedestal behind in `travel`.
     """
     scene = load_part("room.xml")
     scene.modelname = name
@@ -42,6 +43,8 @@ def compose(name: str, head: mujoco.MjSpec | None = None) -> mujoco.MjSpec:
             for element in (*base.actuators, *base.joints):
                 if element.name.startswith("stage_"):
                     base.delete(element)
+        if name == "travel":
+            _set_free(base)
         attach(scene, base, "origin")
         attach(scene, torso, "torso_mount")
     attach(scene, head or load_part("icub_head/head.xml"), "head_mount")
@@ -81,6 +84,14 @@ def place_target(scene: mujoco.MjSpec, distance: float = 1.3, walked: float = 0.
     floor.size[0] = max(floor.size[0], wall.pos[0])
 
 
+def make_room(scene: mujoco.MjSpec, low: np.ndarray, high: np.ndarray) -> None:
+    """Move the far wall and the floor out of a box, given by its least and greatest corner (m)."""
+    wall, floor = scene.body("far_wall"), scene.geom("floor")
+    wall.pos = [max(wall.pos[0], high[0]), (low[1] + high[1]) / 2, min(low[2], 0)]
+    floor.pos += [*(low + high)[:2] / 2, wall.pos[2]]
+    floor.size[:2] += (high - low)[:2] / 2
+
+
 def scene_xml(name: str) -> str:
     """The text of a rig's scene.xml."""
     scene = compose(name)
@@ -93,6 +104,17 @@ def scene_xml(name: str) -> str:
 def _make_rigid(part: mujoco.MjSpec) -> None:
     for element in (*part.actuators, *part.joints):
         part.delete(element)
+
+
+def _set_free(pedestal: mujoco.MjSpec) -> None:
+    """Remove the column, and let the overview follow the base."""
+    for geom in list(pedestal.body("pedestal").geoms):
+        pedestal.delete(geom)
+    fixed, base = pedestal.camera("overview"), pedestal.body("base")
+    view = {"pos": 1.3 * (fixed.pos - base.pos), "xyaxes": fixed.alt.xyaxes.copy()}
+    view["fovy"] = fixed.fovy
+    pedestal.delete(fixed)
+    base.add_camera(name="overview", mode=mujoco.mjtCamLight.mjCAMLIGHT_TRACK, **view)
 
 
 def _add_imu_sensors(scene: mujoco.MjSpec) -> None:

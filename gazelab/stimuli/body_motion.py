@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from gazelab import rotations
 from gazelab.errors import InputError
-from gazelab.stimuli.signals import Array, Signal, as_signal
+from gazelab.stimuli.course import Course, extent_of, smoothed
+from gazelab.stimuli.signals import Array, Signal, as_signal, interpolate
 
 TORSO_AMPLITUDE = math.radians(10)
 DIFFERENCE_STEP = 1e-3
@@ -25,6 +26,7 @@ class BodyMotion(ABC):
         is_cyclic: Whether the clock counts cycles, and so runs at the stimulus's frequency.
         duration: Where the path ends, in s.
         travel: How far forward it ends, in m. The target stands beyond that.
+        course: For a body that may go anywhere, what carries the target ahead of it instead.
     """
 
     rig: str
@@ -32,6 +34,7 @@ class BodyMotion(ABC):
     is_cyclic = False
     duration = math.inf
     travel = 0.0
+    course: Course | None = None
 
     @abstractmethod
     def pose(self, clock: float) -> tuple[Array, Array]:
@@ -86,10 +89,7 @@ class SampledMotion(BodyMotion):
 
     def interpolate(self, samples: Array, clock: float) -> Array:
         """Read an array with one row for each of this motion's times."""
-        place = min(clock, self.duration) / self._interval
-        row = min(int(place), len(samples) - 2)
-        before: Array = samples[row]
-        return before + (place - row) * (samples[row + 1] - before)
+        return interpolate(samples, self._interval, clock)
 
 
 class BasePose(BodyMotion):
@@ -120,6 +120,52 @@ class BasePose(BodyMotion):
         body_rate = -rotations.angular_velocity(rotations.conjugate(quat[:2]), DIFFERENCE_STEP)[0]
         velocity = (position[1] - position[0]) / DIFFERENCE_STEP
         return np.concatenate([position[2], quat[2]]), np.concatenate([velocity, body_rate])
+
+
+class Trajectory(SampledMotion):
+    """A rigid torso that travels and turns, while the target stays ahead of it.
+
+    The torso follows the samples in all six degrees of freedom, about a point 0.26 m below the
+    neck. The target goes with their `Course`, so it shares the travel and not the sway.
+
+    Args:
+        time: Even times from 0, in s, shape (N,). Straight lines join the samples, so take a
+            hundred or more a second.
+        position: The offset in the room (x forward, y left, z up); m, shape (N, 3).
+        quaternion: The orientation as w, x, y, z; shape (N, 4).
+    """
+
+    rig, joints = "travel", BasePose.joints
+
+    def __init__(self, time: ArrayLike, position: ArrayLike, quaternion: ArrayLike) -> None:
+        time, position, quat = _checked_poses(time, position, quaternion)
+        interval = float(time[1])
+        quat[1:] *= np.cumprod(np.where((quat[1:] * quat[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+        # The body's rate is 2 q* dq/dt.
+        turning = rotations.multiply(rotations.conjugate(quat), np.gradient(quat, interval, axis=0))
+        velocity = np.hstack([np.gradient(position, interval, axis=0), 2 * turning[:, 1:]])
+        super().__init__(time, np.hstack([position, quat]), velocity)
+        # Unlike a yaw angle, this twist about the vertical is defined for a body that bows.
+        heading = 2 * np.unwrap(np.arctan2(quat[:, 3], quat[:, 0]))
+        path = smoothed(np.column_stack([position, heading]), interval)
+        self.course = Course(time, path[:, :3], path[:, 3], extent_of(position))
+
+
+def _checked_poses(*samples: ArrayLike) -> tuple[Array, Array, Array]:
+    """A trajectory's times, positions and unit quaternions."""
+    time, position, quat = (np.asarray(values, float) for values in samples)
+    count = len(time) if time.ndim == 1 else 0
+    if count < 2 or position.shape != (count, 3) or quat.shape != (count, 4):
+        raise InputError(
+            "A trajectory needs two or more times, positions and quaternions, of shapes (N,), "
+            f"(N, 3) and (N, 4). These are {time.shape}, {position.shape} and {quat.shape}."
+        )
+    if not (time[1] > 0 and np.abs(time / time[1] - np.arange(count)).max() < 0.01):
+        raise InputError("A trajectory's times must rise in even steps from 0. Resample it.")
+    norm = np.linalg.norm(quat, axis=1, keepdims=True)
+    if not (np.isfinite(position).all() and (np.abs(norm - 1) < 0.1).all()):
+        raise InputError("A trajectory needs finite positions, and quaternions of length 1.")
+    return time, position, quat / norm
 
 
 def checked_vector(signal: Signal[ArrayLike], time: float, name: str) -> Array:

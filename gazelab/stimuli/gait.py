@@ -8,6 +8,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.linalg import solve_banded
 
 from gazelab.stimuli import legs
+from gazelab.stimuli.bend import Bend
 from gazelab.stimuli.body_motion import SampledMotion
 from gazelab.stimuli.signals import Array
 
@@ -43,13 +44,27 @@ SWAY_WITHOUT_TORSO_CONTROL = Sway(0.0255, 1.35, 70.0, 1.41, 1.0, 0.0064, 0.203)
 class Walk(SampledMotion):
     """The pelvis's path through one walk, and the legs under it.
 
+    Args:
+        steps: How many it takes.
+        torso_control: Whether the trunk sways as it does under SABIAN's torso position control.
+        rng: Draws each step's time and amplitudes.
+        turn: The angle (rad, to the left) by which it turns half way along.
+        turn_steps: The steps that the turn takes.
+
     Attributes:
         heel_strikes: Their times, s; shape (steps,).
     """
 
     rig, joints = "walk", PELVIS_JOINTS
 
-    def __init__(self, steps: int, torso_control: bool, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        steps: int,
+        torso_control: bool,
+        rng: np.random.Generator,
+        turn: float = 0.0,
+        turn_steps: int = 1,
+    ) -> None:
         self.travel, self._steps = steps * STEP_LENGTH, steps
         sway = SWAY_WITH_TORSO_CONTROL if torso_control else SWAY_WITHOUT_TORSO_CONTROL
         step_times = STEP_TIME * _variation(rng, STEP_TIME_SD, steps)
@@ -67,15 +82,22 @@ class Walk(SampledMotion):
         pelvis[:, 2] -= sway.ring_m * ring
         pelvis[:, 4] += math.radians(sway.ring_pitch_deg) * ring
 
-        super().__init__(time, pelvis, np.gradient(pelvis, time, axis=0))
         ankles = legs.ankle_paths(time, lift_offs, self.heel_strikes, STEP_LENGTH, STEP_WIDTH)
-        self._legs = legs.segment_poses(pelvis, ankles)
+        if turn:
+            bend = Bend(time, pelvis[:, 0], turn, turn_steps * STEP_LENGTH)
+            self._legs = bend.poses(legs.segment_poses(pelvis, bend.planted(ankles)))
+            pelvis, self.course, self.travel = bend.pelvis(pelvis), bend.course, 0.0
+        else:
+            self._legs = legs.segment_poses(pelvis, ankles)
+        super().__init__(time, pelvis, np.gradient(pelvis, time, axis=0))
 
     def limb_poses(self, clock: float) -> Array:
         return self.interpolate(self._legs, clock)
 
     def distance_left(self, time: float) -> float:
         """About how far the pelvis has yet to go to the last step, in m, if it did not sway."""
+        if self.course is not None:  # The target keeps its distance.
+            return 0.0
         times = WEIGHT_SHIFT_TIME, WEIGHT_SHIFT_TIME + self._steps * STEP_TIME
         return float(np.interp(time, times, (self.travel, STEP_LENGTH / 2)))
 

@@ -63,6 +63,14 @@ def as_signal(value: Any) -> Signal[Any]:
     return value if callable(value) else Constant(value)
 
 
+def interpolate(samples: Array, interval: float, time: float) -> Array:
+    """Read, along straight lines, rows that are `interval` apart from 0. The last one lasts."""
+    place = min(time / interval, len(samples) - 1)
+    row = min(int(place), len(samples) - 2)
+    before: Array = samples[row]
+    return before + (place - row) * (samples[row + 1] - before)
+
+
 def staircase(values: Sequence[T], duration: float) -> Signal[T]:
     """Each value in turn, for `duration` seconds."""
     return Piecewise([duration * i for i in range(len(values))], [Constant(v) for v in values])

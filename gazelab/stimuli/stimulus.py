@@ -21,11 +21,12 @@ class Stimulus:
     Whatever is left as None stays as the trial's settings have it.
 
     Attributes:
-        motion: The path of the head's base, such as a `BasePose`. It decides the rig.
+        motion: The path of the head's base, such as a `BasePose` or a `Trajectory`. It decides the
+            rig.
         frequency: Of the platform or the torso, in Hz. The rig takes it up in about 50 ms.
         pace: How fast the motion runs: 1 as it is, and 0 stopped.
         target: The target's offset from its place ahead of the eyes, as x forward, y left and
-            z up in the room, in m, shape (3,).
+            z up in the room, or along a course that carries it; in m, shape (3,).
         light: Whether the camera sees anything.
         lens: The magnification of spectacles on the head.
         goal: Where the controller is told to look, as azimuth and elevation in rad. A function

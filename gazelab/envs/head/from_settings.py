@@ -13,7 +13,13 @@ from gazelab.errors import InputError
 from gazelab.stabilization.head import Head, load_head
 from gazelab.stabilization.vision import Ball, Vision
 from gazelab.stimuli import targets
-from gazelab.stimuli.body_motion import BodyMotion, CrankRotation, SampledMotion, TorsoSway
+from gazelab.stimuli.body_motion import (
+    BodyMotion,
+    CrankRotation,
+    SampledMotion,
+    TorsoSway,
+    Trajectory,
+)
 from gazelab.stimuli.signals import Constant, Piecewise, Signal, Wandering, staircase
 from gazelab.stimuli.stimulus import Stimulus, World
 
@@ -73,6 +79,8 @@ def body_motion_from_settings(
     settings: TrialSettings, seed: int, recording: "MotionRecording | None"
 ) -> BodyMotion:
     """The path of the rig's joints. A recording that has not been read gives its rig, at rest."""
+    if recording is not None and recording.position is not None:
+        return Trajectory(recording.time, recording.position, recording.quat)
     if recording is not None:
         return SampledMotion(recording.time, recording.quat, recording.angular_velocity)
     if settings.motion is not None:
@@ -80,8 +88,9 @@ def body_motion_from_settings(
     if settings.rig == "walk":
         from gazelab.stimuli.gait import Walk  # SciPy is slow to import.
 
-        rng = np.random.default_rng([seed, MOTION_STREAM])
-        return Walk(settings.walk.steps, settings.walk.torso_control, rng)
+        walk, rng = settings.walk, np.random.default_rng([seed, MOTION_STREAM])
+        turn = math.radians(walk.turn_deg)
+        return Walk(walk.steps, walk.torso_control, rng, turn, walk.turn_steps)
     return CrankRotation() if settings.rig == "platform" else TorsoSway()
 
 
@@ -126,7 +135,8 @@ def _name(settings: TrialSettings) -> str:
     if settings.motion is not None:
         return f"replay of {settings.motion.name}"
     if settings.rig == "walk":
-        return "walk" if settings.walk.torso_control else "walk without torso control"
+        turn = f" round {settings.walk.turn_deg:g}°" if settings.walk.turn_deg else ""
+        return f"walk{turn}" + ("" if settings.walk.torso_control else " without torso control")
     if settings.schedule != "constant":
         return f"{settings.rig}, {settings.schedule} frequency"
     return f"{settings.rig} at {settings.frequency:g} Hz"

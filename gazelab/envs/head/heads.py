@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import mujoco
+import numpy as np
 
 from gazelab.envs.head.drive import MakeDrive
 from gazelab.envs.head.head_model import build_head
@@ -12,6 +13,9 @@ from gazelab.errors import InputError
 from gazelab.models import rig_scenes
 from gazelab.stabilization.head import Head, SensorProfile, icub_head
 from gazelab.stimuli.body_motion import BodyMotion
+
+ELBOW_ROOM = 1.0
+"""The walls stay this far (m) beyond anywhere that a course can carry the target."""
 
 
 class SimulatedHead(NamedTuple):
@@ -30,6 +34,9 @@ class SimulatedHead(NamedTuple):
         try:
             scene = rig_scenes.compose(motion.rig, self.spec.copy())
             rig_scenes.place_target(scene, target_distance, motion.travel)
+            if motion.course is not None:
+                reach = (target_distance + ELBOW_ROOM) * np.array([[-1, -1, 0], [1, 1, 0]])
+                rig_scenes.make_room(scene, *(motion.course.extent + reach))
             model = scene.compile()
         except ValueError as error:
             raise InputError(

@@ -19,6 +19,7 @@ TargetMotion = Literal["still", "vertical", "horizontal", "jumping"]
 PassingFault = Literal["black-frames", "target-leaves", "frozen-imu", "nan-readings", "sudden-stop"]
 Magnification = Annotated[float, Interval(ge=0.25, le=3)]
 ErrorSize = Annotated[float, Interval(ge=0, le=45)]
+MAX_TURN_A_STEP_DEG = 90
 ROOM_FAULTS: tuple[PassingFault, ...] = ("sudden-stop", "target-leaves")
 MODEL_FAULTS = ("joint_limit_deg", "drive_lag_factor", "drive_damping_ratio", "drive_friction_deg")
 """The faults that are built into the head's model."""
@@ -103,6 +104,18 @@ class WalkSettings:
     """SABIAN's torso position control (TPC). Without it the trunk sways more."""
     steps: Annotated[int, Interval(ge=2, le=200)] = 8
     """Steps of 160 mm and about 1 s each."""
+    turn_deg: Annotated[float, Interval(ge=-720, le=720)] = 0.0
+    """Turn this far to the left half way along, or if it is negative to the right."""
+    turn_steps: Annotated[int, Interval(ge=1, le=200)] = 3
+    """The steps that the turn takes."""
+
+    def __post_init__(self) -> None:
+        if self.turn_deg and self.turn_steps >= self.steps:
+            raise InputError("The walk needs more --walk.steps than --walk.turn-steps.")
+        if abs(self.turn_deg) > MAX_TURN_A_STEP_DEG * self.turn_steps:
+            raise InputError(
+                f"A step turns by at most {MAX_TURN_A_STEP_DEG}°. Give more --walk.turn-steps."
+            )
 
 
 @dataclass(frozen=True)
@@ -131,7 +144,7 @@ class TrialSettings(MotionSettings, EffectChecked):
     spectacles: Magnification = 1.0
     """The magnification of lenses worn on the head."""
     target_distance_m: Annotated[float, Interval(ge=0.2, le=10)] = 1.3
-    """From the eyes, or from the last step of a walk."""
+    """From the eyes, or from the last step of a straight walk."""
     seed: Seed = 0
     """Seeds the sensors' noise, the gait and the random frequency."""
     walk: WalkSettings = WalkSettings()
@@ -155,6 +168,8 @@ class TrialSettings(MotionSettings, EffectChecked):
             yield "frequency", "--schedule sets the frequency"
         if self.rig != "walk":
             yield "walk", "the rig is not the walk"
+        if not self.walk.turn_deg:
+            yield "walk.turn_steps", "there is no --walk.turn-deg"
         if not faults.passing:
             for name in ("faults.start_s", "faults.duration_s"):
                 yield name, "--faults.passing names no fault"

@@ -122,10 +122,14 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
     commands = tuple(
         f"{joint.name}_command_{COMMAND_UNITS[joint.command]}" for joint in trial.head.joints
     )
-    is_cyclic = trial.world.motion.is_cyclic
+    is_cyclic, course = trial.world.motion.is_cyclic, trial.world.motion.course
+    turning = {}
+    if course is not None:
+        turning["turn_rate_deg_s"] = np.degrees(frequency * course.turn_rate(motion_time))
     return {
         "time_s": time,
         **({"frequency_hz": frequency} if is_cyclic else {"motion_time_s": motion_time}),
+        **turning,
         **named("base_{}_deg_s", AXES, np.degrees(sensor("base_rate"))),
         **named("true_{}_deg", "uv", np.degrees(true)),
         **named("{}_deg", "uv", np.degrees(seen)),

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from gazelab import config
 from gazelab.envs.head import from_settings
-from gazelab.envs.head.heads import SimulatedHead
+from gazelab.envs.head.heads import ELBOW_ROOM, SimulatedHead
 from gazelab.envs.head.mount import Mount, MountSpec
 from gazelab.envs.head.retina import camera_angles
 from gazelab.envs.head.rig_motors import RigMotors, place_limbs
 from gazelab.envs.head.settings import TrialSettings
-from gazelab.envs.head.spectacles import apparent_place
+from gazelab.envs.head.target import Target
 from gazelab.errors import InputError, SimulationError
 from gazelab.models.rig_scenes import ROOM_GROUPS
 from gazelab.stabilization.command import Command
@@ -25,7 +25,7 @@ from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.vision import Vision
-from gazelab.stimuli.body_motion import BodyMotion, checked_vector
+from gazelab.stimuli.body_motion import BodyMotion
 from gazelab.stimuli.signals import Array, Constant
 from gazelab.stimuli.stimulus import Stimulus, World
 
@@ -62,8 +62,6 @@ class Trial:
 
     world: World
     readings: Readings
-    _resting_target: object
-    """The constant signal that has put the target where it is, if one has."""
 
     def __init__(
         self,
@@ -83,13 +81,11 @@ class Trial:
         vision = stock_vision if vision is None else vision
         self.recording = from_settings.recording_from_settings(settings)
         motion = self._body_motion(settings.seed)
-        model, self._rig = head.on_rig(motion, settings.target_distance_m), motion.rig
+        model, self._first_motion = head.on_rig(motion, settings.target_distance_m), motion
 
         self._ticks_per_command = math.ceil(self.head.period / LONGEST_TICK - 1e-9)
         self.tick = self.head.period / self._ticks_per_command
         model.opt.timestep = self.tick / math.ceil(self.tick / model.opt.timestep - 1e-9)
-        self._target_body = model.body("target").id
-        self._target_mocap = int(model.body("target").mocapid[0])
         first = int(model.sensor("target_in_camera").adr[0])
         self._target_sensor = slice(first, first + 3)
         self.data = mujoco.MjData(model)
@@ -125,7 +121,8 @@ class Trial:
 
     def move_target(self, position: ArrayLike) -> None:
         """Hold the target at a place in the room (m) from the next tick on."""
-        self._set(target=np.subtract(position, self._target_home))
+        self._target.course = None
+        self._set(target=np.subtract(position, self._target.home))
 
     def push(self, force: ArrayLike = (0, 0, 0), torque: ArrayLike = (0, 0, 0)) -> None:
         """Press on the head until the next call; N and N m in the room's frame."""
@@ -206,14 +203,13 @@ class Trial:
         return self.stimulus.motion or stock(self.settings, seed, self.recording)
 
     def _start(self, seed: int, motion: BodyMotion) -> None:
-        if motion.rig != self._rig:
-            raise InputError("This motion needs another rig. Give it to a new trial.")
+        if not _fits_room_of(motion, self._first_motion):
+            raise InputError("This motion needs another rig or room. Give it to a new trial.")
         settings, data, mount = self.settings, self.data, self.mount
         mujoco.mj_resetData(self.model, data)
-        self._resting_target = None
-        self._target_home = self.model.body_pos[self._target_body].copy()
+        self._target = Target(data, motion.course)
         self.world = from_settings.world_from_settings(
-            settings, seed, motion, self._target_home[2], self.stimulus
+            settings, seed, motion, self._target.home[2], self.stimulus
         )
         self.time, self._ticks, self.duration, self.learn = 0.0, 0, self.world.duration, True
         self.command = mount.rest
@@ -252,7 +248,8 @@ class Trial:
         # A frame is taken at the physics step nearest its time, at most once a tick.
         frame_step = mount.steps_to_frame()
         if frame_step < steps:
-            self._show(self.time + self.tick * frame_step / steps)
+            early = self.tick * (1 - frame_step / steps)  # The rig's clock is at the tick's end.
+            self._show(self.time + self.tick * frame_step / steps, early)
             # After a step, poses and sensors still describe the moment before it.
             self._step_physics(frame_step + 1)
             mount.take_frame(self._ticks * steps + frame_step)
@@ -285,18 +282,14 @@ class Trial:
         if self.mount.frame.time == self.time:
             self.target_at_frame = self.data.sensordata[self._target_sensor].copy()
 
-    def _show(self, time: float) -> None:
-        """Set the light, and put the target where it is seen at this time."""
-        world, data = self.world, self.data
-        self.mount.dark = not world.light(time)
-        lens = world.lens(time)
-        if world.target is self._resting_target and lens == 1:
-            return
-        is_resting = isinstance(world.target, Constant) and lens == 1
-        self._resting_target = world.target if is_resting else None
-        place = self._target_home + checked_vector(world.target, time, "target")
-        if lens != 1:
-            if not 0 < lens < math.inf:
-                raise InputError(f"At {time:.2f} s the lens is {lens}. It must be over 0.")
-            place = apparent_place(data, place, lens, time - data.time)
-        data.mocap_pos[self._target_mocap] = place
+    def _show(self, time: float, early: float = 0.0) -> None:
+        """Set the light and the target for a time, which is `early` seconds before the rig's."""
+        self.mount.dark = not self.world.light(time)
+        self._target.show(self.world, time, self.rig.clock - early * self.rig.rate)
+
+
+def _fits_room_of(motion: BodyMotion, first: BodyMotion) -> bool:
+    if motion.course is None or first.course is None:
+        return motion.rig == first.rig and motion.course is first.course
+    below, above = motion.course.extent - first.course.extent
+    return motion.rig == first.rig and max(*-below, *above) < ELBOW_ROOM / 2

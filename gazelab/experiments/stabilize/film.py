@@ -11,6 +11,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -29,23 +30,38 @@ from gazelab.models.rig_scenes import ROOM_GROUPS
 from gazelab.reporting.head_film import GAZE_ERROR, PLOT_SPAN, SLIP, HeadFilm
 from gazelab.reporting.settings import FilmSettings
 from gazelab.reporting.video import write_video
+from gazelab.stimuli.body_motion import Trajectory
 from gazelab.stimuli.stimulus import Stimulus
 
 Row = dict[str, float]
 
 
-def film_trace(settings: StabilizeSettings, trace: Path, path: Path, film: FilmSettings) -> None:
-    """Film the trace that a trial with these settings wrote."""
-    write_video(path, _frames(settings, trace, film), film.fps)
+def film_trace(
+    settings: StabilizeSettings,
+    figures: dict[str, Any],
+    trace: Path,
+    path: Path,
+    film: FilmSettings,
+) -> None:
+    """Film the trace that a trial with these settings and these figures wrote."""
+    stage = Stage(settings, figures.get("extent_m"))
+    write_video(path, _frames(stage, settings.controller, trace, film), film.fps)
 
 
 class Stage:
-    """The trial's scene, posed from rows of its trace, with and without the head's own motion."""
+    """The trial's scene, posed from rows of its trace, with and without the head's own motion.
 
-    def __init__(self, settings: StabilizeSettings) -> None:
+    Args:
+        settings: The trial's.
+        extent: That of its course, if it had one.
+    """
+
+    def __init__(self, settings: StabilizeSettings, extent: list[list[float]] | None) -> None:
         # A film needs neither the recording nor the policy, which may be gone by now.
         head = from_settings.head_from_settings(dataclasses.replace(settings, policy=None))
         motion = from_settings.body_motion_from_settings(settings, settings.seed, None)
+        if settings.motion is not None and extent is not None:  # It gives the same rig and room.
+            motion = Trajectory([0, 1], extent, [[1, 0, 0, 0]] * 2)
         self.world = from_settings.world_from_settings(
             settings, settings.seed, motion, 0, Stimulus()
         )
@@ -78,12 +94,11 @@ class Stage:
         return camera_direction(data.sensor("target_in_camera").data)
 
 
-def _frames(settings: StabilizeSettings, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
-    stage = Stage(settings)
+def _frames(stage: Stage, controller: str, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
     opening = itertools.islice(_with_slips(stage, trace), 3000)
     top = float(np.percentile([slip[2] for _, slip in opening], 99))
     aspect = stage.camera.width_px / stage.camera.height_px
-    names = settings.controller, stage.world.name
+    names = controller, stage.world.name
     layout = HeadFilm(film.width, film.height, aspect, stage.plotted, top, *names)
     room_only = only_groups(ROOM_GROUPS)
     cameras = stage.cameras

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from gazelab.analysis import turns
 from gazelab.analysis.gaze_shifts import SETTLING_TIME
 from gazelab.experiments.measure import REPLAY_BAND_HZ, Measurement
 from gazelab.experiments.stabilize.settings import StabilizeSettings
@@ -54,6 +55,8 @@ def write(
         Section("Scores", _method(settings, ours), rows=rows),
         Section("Time course", figure=plots.time_course(ours.ending, unstabilized.ending, name)),
     ]
+    if "turns" in ours.figures:
+        sections.insert(1, _turns(ours, unstabilized))
     if ours.health.spells:
         sections.insert(1, _health(ours))
     if ours.jumps:
@@ -68,8 +71,13 @@ def write(
         sections.append(Section("Shares of the command", text, shares))
     if settings.motion is not None:
         error = 100 * ours.figures["motion"]["replay_error"]
+        replayed = (
+            "The recorded body's rotation and translation are replayed whole."
+            if "turns" in ours.figures
+            else "Only rotation is replayed: the recorded body's translation is not."
+        )
         text = (
-            "Only rotation is replayed: the recorded body's translation is not. Between "
+            f"{replayed} Between "
             f"{REPLAY_BAND_HZ[0]:g} and {REPLAY_BAND_HZ[1]:g} Hz the base follows the recording's "
             f"angular velocity within {error:.1f}% RMS."
         )
@@ -77,6 +85,28 @@ def write(
     verdict = verdict_on(settings.controller, ours, unstabilized)
     write_report(run, f"Gaze stabilization: {ours.name}", verdict, sections)
     return verdict
+
+
+def _turns(ours: Measurement, unstabilized: Measurement) -> Section:
+    text = (
+        "The target keeps its distance ahead of the body's course, which is its path without the "
+        "sway. So in a turn the camera must follow the target round, and the room's image, which "
+        "then slips at the rate of the turn, is not scored.\n\nThe course is turning while its "
+        f"heading changes by over {turns.LEAST_TURN_RATE_DEG_S:g} °/s, and settling for "
+        f"{turns.SETTLING_TIME:g} s after that. No time is left out for a turn or a quick phase: "
+        "the scores above cover all three parts."
+    )
+    mine, theirs = ours.figures["turns"], unstabilized.figures["turns"]
+    rows = [
+        {
+            "Course": part.capitalize(),
+            "Time, s": mine[f"{part}_s"],
+            "Slip, °/s": mine[f"{part}_slip_deg_s"],
+            "With no control": theirs[f"{part}_slip_deg_s"],
+        }
+        for part in turns.PARTS
+    ]
+    return Section("Turns", text, rows=rows)
 
 
 def _health(ours: Measurement) -> Section:

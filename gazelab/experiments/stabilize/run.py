@@ -47,7 +47,7 @@ def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> d
                 from gazelab.experiments.stabilize.film import film_trace
 
                 video = folder.path / f"video.{settings.film.format}"
-                film_trace(settings, folder.path / "trace.csv", video, settings.film)
+                film_trace(settings, ours.figures, folder.path / "trace.csv", video, settings.film)
             notes = trial.recording.notes if trial.recording else ()
             verdict = report.write(folder, settings, ours, unstabilized, notes, video)
             figures = measure.compared(ours, unstabilized)
@@ -59,9 +59,9 @@ def film_run(run_folder: Path, path: Path, film: FilmSettings) -> None:
     """Write a film (.mp4 or .gif) of a finished run, from its trace."""
     from gazelab.experiments.stabilize.film import film_trace  # It loads the video libraries.
 
-    runs.read_summary(run_folder)
+    summary = runs.read_summary(run_folder)
     settings = config.load(StabilizeSettings, run_folder / "config.toml")
-    film_trace(settings, run_folder / "trace.csv", path, film)
+    film_trace(settings, summary, run_folder / "trace.csv", path, film)
 
 
 def _check_saving(settings: StabilizeSettings, overwrite: bool) -> None:

@@ -1,5 +1,6 @@
 """What a trial showed, in a few sentences that claim no more than was measured."""
 
+from gazelab.analysis import turns
 from gazelab.analysis.gaze_shifts import ON_TARGET_DEG, SETTLING_TIME
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S
 from gazelab.envs.head.health import HealthLog
@@ -70,9 +71,27 @@ def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> s
         )
     if ours.has_rolling_eyes:
         sentences.append(f"Torsional slip was {figures['slip_torsion_deg_s']:.2f} °/s.")
-    if "motion" in figures:
+    if "turns" in figures:
+        sentences.append(_on_turns(figures["turns"]))
+    elif "motion" in figures:
+        heading = figures["motion"]["removed_heading_range_deg"]
         sentences.append(
             f"Only the recording's rotation is replayed, and {removed:.0%} of that was filtered "
-            "away as slow turning or drift."
+            f"away as slow turning or drift, with {heading:.0f}° of heading."
         )
     return " ".join(sentences)
+
+
+def _on_turns(figures: dict[str, float]) -> str:
+    if not figures["turning_s"]:
+        return "The target went ahead of the body, which made no turn."
+    whens = ("in the turns", f"in the {turns.SETTLING_TIME:g} s after them", "on the straight")
+    slips = [
+        f"{figures[f'{part}_slip_deg_s']:.2f} °/s {when}"
+        for part, when in zip(turns.PARTS, whens, strict=True)
+        if figures[f"{part}_slip_deg_s"] >= 0  # An empty part has NaN.
+    ]
+    return (
+        f"The target went ahead of the body, which turned through {figures['turned_deg']:.0f}°. "
+        f"With any quick phases counted, slip was {', '.join(slips)}."
+    )
