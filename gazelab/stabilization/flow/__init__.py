@@ -1,0 +1,1 @@
+"""The steps of `vision.Flow`: an image pyramid, tiles that are tracked, and a robust fit."""
