@@ -80,6 +80,7 @@ class Flow:
         self._shape: tuple[int, ...] = ()
         self._time = math.inf
         self._velocity = np.zeros(3)
+        self._dissent: dict[int, NDArray[np.float64]] = {}
 
     def __call__(self, image: Image, time: float) -> NDArray[np.float64] | None:
         """The mean angular velocity since the last image, for `Readings.flow`.
@@ -104,7 +105,11 @@ class Flow:
         if elapsed > 0 and image.shape[:2] == self._shape:
             focal_length = self._camera.focal_length_px * len(image) / self._camera.height_px
             expected = self._velocity * elapsed
-            rotation = estimate_rotation(before, self._pyramid, focal_length, expected)
+            rotation = estimate_rotation(
+                before, self._pyramid, focal_length, expected, self._dissent
+            )
+        else:
+            self._dissent.clear()
         self._time, self._shape = time, image.shape[:2]
         self._velocity = np.zeros(3) if rotation is None else rotation / elapsed
         return None if rotation is None else self._velocity.copy()

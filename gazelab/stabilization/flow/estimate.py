@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from gazelab.kernels import Array
+from gazelab.kernels import Array, kernel
 from gazelab.stabilization.flow import tiles
 from gazelab.stabilization.flow.pyramid import Level
 from gazelab.stabilization.flow.rotation_fit import ROTATION, fit_rotation, image_motion
@@ -16,7 +16,11 @@ image, the next level is tried too."""
 
 
 def estimate_rotation(
-    before: list[Level], after: list[Level], focal_length: float, expected: Array
+    before: list[Level],
+    after: list[Level],
+    focal_length: float,
+    expected: Array,
+    dissent: dict[int, Array],
 ) -> Array | None:
     """The rotation vector from one image to the next, in rad, or None if they do not show it.
 
@@ -25,25 +29,39 @@ def estimate_rotation(
         after: The later one's.
         focal_length: In the original image's pixels.
         expected: The rotation to try first.
+        dissent: Each level's record for `fit_rotation`. Give an empty one at the start of a run.
     """
     found, shifts = [], np.zeros((1, 1, 2))
     for old, new in zip(before[::-1], after[::-1], strict=True):
         shape, focal = old.pixels.shape, focal_length / old.scale
         columns, rows, motion, parents = _layout(shape, old.centre, focal, shifts.shape[:-1])
-        from_above = 2 * shifts.reshape(-1, 2)[parents]
-        still = np.zeros((*parents.shape[:2], 1, 2))
-        guesses = np.concatenate([motion @ expected, from_above, still], axis=2)
+        guesses = _guesses(motion, expected, shifts.reshape(-1, 2), parents)
         shifts, measurements = tiles.track(old.pixels, new.pixels, columns, rows, guesses)
         found.append((measurements, old.centre, focal))
     best, largest_share = None, 0.0
-    for measurements, centre, focal in found[:-3:-1]:
-        rotation, inliers = fit_rotation(measurements, centre, focal) or (None, 0)
-        share = inliers / measurements[..., 0].size
+    for level, (measurements, centre, focal) in enumerate(found[:-3:-1]):
+        count = len(measurements) * len(measurements[0])
+        record = dissent.setdefault(level, np.zeros(count))
+        rotation, inliers = fit_rotation(measurements, centre, focal, record) or (None, 0)
+        share = inliers / (2 * count)
         if share > 2 * largest_share:
             best, largest_share = rotation, share
         if share > PLENTY:
             break
     return best
+
+
+@kernel
+def _guesses(motion: Array, expected: Array, above: Array, parents: NDArray[np.int64]) -> Array:
+    """For each tile: the expected shift, those of its parents in the level above, and none."""
+    rows, columns, count = parents.shape
+    guesses = np.zeros((rows, columns, count + 2, 2))
+    for i, j, axis in np.ndindex(rows, columns, 2):
+        for term in range(ROTATION):
+            guesses[i, j, 0, axis] += motion[i, j, axis, term] * expected[term]
+        for k in range(count):
+            guesses[i, j, k + 1, axis] = 2 * above[parents[i, j, k], axis]
+    return guesses
 
 
 @functools.lru_cache(64)
@@ -55,14 +73,14 @@ def _layout(
     `above` is the shape of the grid of the level above.
     """
     columns, rows = tiles.grid(shape)
-    places = np.meshgrid(columns - centre[0], rows - centre[1])
-    x, y = ((each + (tiles.TILE - 1) / 2) / focal_length for each in places)
-    motion = focal_length * image_motion(x, y)[:, :ROTATION].transpose(2, 3, 0, 1)[:, :, None]
+    xs = (columns + tiles.MIDDLE - centre[0]) / focal_length
+    ys = (rows + tiles.MIDDLE - centre[1]) / focal_length
+    motion = focal_length * np.array([[image_motion(x, y) for x in xs] for y in ys])
     downs = np.linspace(0, above[0] - 1, len(rows))
-    acrosses = np.linspace(0, above[-1] - 1, len(columns))
+    acrosses = np.linspace(0, above[1] - 1, len(columns))
     parents = [
-        np.add.outer(down(downs) * above[-1], across(acrosses))
+        np.add.outer(down(downs) * above[1], across(acrosses))
         for down in (np.floor, np.ceil)
         for across in (np.floor, np.ceil)
     ]
-    return columns, rows, motion.copy(), np.stack(parents, axis=-1).astype(np.int64)
+    return columns, rows, motion, np.stack(parents, axis=-1).astype(np.int64)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gazelab.stabilization.flow.tiles import BORDER, TILE
 
 PIXELS = 320 * 240
-SMOOTHING = 0.9
+SMOOTHING = 0.95
 """The Gaussian's standard deviation in pixels. It keeps aliasing out of sub-pixel shifts."""
 LEAST_SIDE = 64
 
@@ -44,10 +44,17 @@ def build_pyramid(image: NDArray[np.uint8]) -> list[Level]:
     if scale != 1:
         method = cv2.INTER_AREA if scale > 1 else cv2.INTER_CUBIC
         grey = cv2.resize(grey, None, fx=1 / scale, fy=1 / scale, interpolation=method)
-    pixels = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), SMOOTHING * max(0.8 * enlarge, 1))
-    column, row, levels = (width / scale - 1) / 2, (height / scale - 1) / 2, []
-    while min(pixels.shape) >= TILE + 4:
-        padded = cv2.copyMakeBorder(pixels, *[BORDER] * 4, cv2.BORDER_REPLICATE)
-        levels.append(Level(np.asarray(padded), scale, (column + BORDER, row + BORDER)))
-        pixels, scale, column, row = cv2.pyrDown(pixels), 2 * scale, column / 2, row / 2
+    smoothing = SMOOTHING * max(0.8 * enlarge, 1)
+    weights = cv2.getGaussianKernel(2 * round(2.5 * smoothing) + 1, smoothing, cv2.CV_32F)
+    pixels = cv2.sepFilter2D(_padded(grey, BORDER), cv2.CV_32F, weights, weights)
+    column, row = (width / scale - 1) / 2, (height / scale - 1) / 2
+    levels = [Level(np.asarray(pixels), scale, (column + BORDER, row + BORDER))]
+    while min(pixels.shape) - 2 * BORDER >= 2 * (TILE + 4):
+        pixels = _padded(cv2.pyrDown(pixels), BORDER // 2)
+        scale, column, row = 2 * scale, column / 2, row / 2
+        levels.append(Level(np.asarray(pixels), scale, (column + BORDER, row + BORDER)))
     return levels
+
+
+def _padded(image: np.ndarray, width: int) -> np.ndarray:
+    return cv2.copyMakeBorder(image, width, width, width, width, cv2.BORDER_REPLICATE)

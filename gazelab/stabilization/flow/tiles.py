@@ -9,6 +9,7 @@ A patch is stored flat, in rows of `STRIDE` numbers, so that the loops over it v
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,12 @@ from gazelab.kernels import Array, inlined, kernel
 Pixels = NDArray[np.float32]
 
 TILE, STRIDE, BORDER = 20, 24, 16
-SIZE = TILE * STRIDE
+SIZE, MIDDLE = TILE * STRIDE, (TILE - 1) / 2
 MARGIN = 6
 """Pixels between the grid and the image's edge, for the tiles to move into."""
-DARK, FLAT = 8.0, 0.1
+DARK, FLAT = 8.0, 0.18
 """A tile needs this mean grey level, and this RMS gradient in grey levels a pixel."""
-GOOD_MATCH, LEAST_MATCH = 0.95, 0.7
+GOOD_MATCH, LEAST_MATCH = 0.95, 0.6
 """Correlations. With the first no other place is tried, and under the second a tile is lost."""
 LEAST_RATIO = 0.02
 """Texture along an edge counts if it has this share of the energy across it. Less is jaggedness."""
@@ -33,7 +34,48 @@ NOISE_AREA = 8.0
 """The number of pixels over which smoothing has made the noise alike."""
 X, Y, NORMAL_X, NORMAL_Y, SHIFT, VARIANCE = range(6)
 """The columns of a measurement: a place, a direction, and the shift along it, all in pixels."""
-_MASK, _VALUE, _STRONG, _WEAK = range(4)
+_MASK, _ACROSS, _DOWN, _VALUE, _STRONG, _WEAK = range(6)
+"""The parts of a template: 1 inside the tile, each pixel's place, and the tile's own patches."""
+
+
+class Texture(NamedTuple):
+    """One of the two principal directions of a tile's gradients.
+
+    Attributes:
+        x, y: The direction, as a unit vector.
+        energy: The sum of the squared gradients along it, or 0 if that is too little to use.
+        at_x, at_y: The place whose shift it measures if the image also turns or expands, from the
+            tile's centre.
+    """
+
+    x: float
+    y: float
+    energy: float
+    at_x: float
+    at_y: float
+
+
+class Tile(NamedTuple):
+    """A tile's mean, the sum of its squared deviations from that, and its texture."""
+
+    mean: float
+    energy: float
+    strong: Texture
+    weak: Texture
+
+
+class Match(NamedTuple):
+    """A tile beside the patch that starts at (x, y) in the next image.
+
+    Attributes:
+        strong, weak: The product of their difference with the tile's gradient in each direction.
+    """
+
+    x: float
+    y: float
+    correlation: float
+    strong: float
+    weak: float
 
 
 def grid(shape: tuple[int, int]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -70,82 +112,91 @@ def track(
     """
     shifts = guesses[:, :, 0].copy()
     measurements = np.zeros((len(rows), len(columns), 2, 6))
-    template, scratch = np.zeros((4, SIZE), np.float32), np.zeros(SIZE + 8, np.float32)
+    template, scratch = np.zeros((6, SIZE), np.float32), np.zeros(SIZE + 8, np.float32)
     for k in range(SIZE):
         template[_MASK, k] = k % STRIDE < TILE
-    for i, row in enumerate(rows):
-        for j, column in enumerate(columns):
+        template[_ACROSS, k], template[_DOWN, k] = k % STRIDE - MIDDLE, k // STRIDE - MIDDLE
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            column, row = columns[j], rows[i]
             tile = _prepare(before, column, row, template)
-            mean, _, strong, _, _, _ = tile
-            if mean < DARK or strong < FLAT**2 * TILE**2:
+            if tile.mean < DARK or not tile.strong.energy:
                 continue
-            x, y = column + guesses[i, j, 0, 0], row + guesses[i, j, 0, 1]
-            x, y, match = _align(after, x, y, template, tile, scratch)
-            for k in range(1, guesses.shape[2]):
-                new_x, new_y = column + guesses[i, j, k, 0], row + guesses[i, j, k, 1]
-                if match < GOOD_MATCH and abs(new_x - x) + abs(new_y - y) > 1:
-                    promise = _compare(after, new_x, new_y, template, tile, scratch)[2]
-                    if promise > match - 0.1 or (match < LEAST_MATCH and promise > 0.2):
-                        found = _align(after, new_x, new_y, template, tile, scratch)
-                        if 1 - found[2] < 0.7 * (1 - match):
-                            x, y, match = found
-            if match > LEAST_MATCH:
-                shifts[i, j, 0], shifts[i, j, 1] = x - column, y - row
-                _measure(after, column, row, x, y, template, tile, scratch, measurements[i, j])
+            best = Match(math.inf, math.inf, -1.0, 0.0, 0.0)
+            for k in range(guesses.shape[2]):
+                x, y = column + guesses[i, j, k, 0], row + guesses[i, j, k, 1]
+                if best.correlation < GOOD_MATCH and abs(x - best.x) + abs(y - best.y) > 1:
+                    match = _compare(after, x, y, template, tile, scratch)
+                    promising = best.correlation - 0.1 if best.correlation > LEAST_MATCH else 0.2
+                    if k == 0 or match.correlation > promising:
+                        match = _align(after, match, template, tile, scratch)
+                        if 1 - match.correlation < 0.7 * (1 - best.correlation):
+                            best = match
+            if best.correlation > LEAST_MATCH:
+                shifts[i, j, 0], shifts[i, j, 1] = best.x - column, best.y - row
+                _measure(after, column, row, best, template, tile, scratch, measurements[i, j])
     return shifts, measurements
 
 
-@inlined
-def _prepare(image: Pixels, column: int, row: int, template: Pixels) -> tuple:
+@kernel
+def _prepare(image: Pixels, column: int, row: int, template: Pixels) -> Tile:
     """Fill in the tile's values, and its gradients along its strong and its weak direction.
 
     The gradients are made orthogonal to a change of brightness or of contrast.
-
-    Returns:
-        Its mean, its energy, the two gradients' energies, and the strong direction (x, y).
     """
     flat, width, one = image.ravel(), np.uint64(image.shape[1]), np.uint64(1)
+    base, half = image[row + TILE // 2, column + TILE // 2], np.float32(0.5)
     for i in range(TILE):
         start, to = np.uint64((row + i) * image.shape[1] + column), np.uint64(i * STRIDE)
         for j in range(np.uint64(STRIDE)):
             at = start + j
-            template[_VALUE, to + j] = flat[at]
-            template[_STRONG, to + j] = (flat[at + one] - flat[at - one]) * np.float32(0.5)
-            template[_WEAK, to + j] = (flat[at + width] - flat[at - width]) * np.float32(0.5)
-    mean = _centre(template, _VALUE)
-    energy = _dot(template, _VALUE, _VALUE) + np.float32(1e-6)
-    for gradient in (_STRONG, _WEAK):
-        _centre(template, gradient)
-        share = _dot(template, gradient, _VALUE) / energy
-        for k in range(SIZE):
-            template[gradient, k] -= share * template[_VALUE, k]
-    xx, yy = _dot(template, _STRONG, _STRONG), _dot(template, _WEAK, _WEAK)
-    xy = _dot(template, _STRONG, _WEAK)
+            template[_VALUE, to + j] = flat[at] - base
+            template[_STRONG, to + j] = (flat[at + one] - flat[at - one]) * half
+            template[_WEAK, to + j] = (flat[at + width] - flat[at - width]) * half
+    # Sums and sums of products of the values (v) and of their gradients across (x) and down (y).
+    v = x = y = vv = vx = vy = xx = xy = yy = np.float32(0)
+    for k in range(SIZE):
+        mask = template[_MASK, k]
+        a, b, c = template[_VALUE, k] * mask, template[_STRONG, k] * mask, template[_WEAK, k] * mask
+        v, x, y = v + a, x + b, y + c
+        vv, vx, vy = vv + a * a, vx + a * b, vy + a * c
+        xx, xy, yy = xx + b * b, xy + b * c, yy + c * c
+    area = np.float32(TILE**2)
+    v, x, y = v / area, x / area, y / area
+    energy = max(vv - area * v * v, np.float32(1e-3))
+    vx, vy = (vx - area * v * x) / energy, (vy - area * v * y) / energy
+    xx -= area * x * x + energy * vx * vx
+    xy -= area * x * y + energy * vx * vy
+    yy -= area * y * y + energy * vy * vy
     angle, spread = math.atan2(2 * xy, xx - yy) / 2, math.hypot(2 * xy, xx - yy)
     cos, sin = np.float32(math.cos(angle)), np.float32(math.sin(angle))
+    # Each gradient's product with the change that an expansion makes, and that a turn makes.
+    strong_grow = strong_turn = weak_grow = weak_turn = np.float32(0)
     for k in range(SIZE):
-        across, down = template[_STRONG, k], template[_WEAK, k]
-        template[_STRONG, k] = cos * across + sin * down
-        template[_WEAK, k] = cos * down - sin * across
-    strong, weak = (xx + yy + spread) / 2, (xx + yy - spread) / 2
-    has_weak = weak > max(LEAST_RATIO * strong, FLAT**2 * TILE**2)
-    return float(mean), float(energy), strong, weak if has_weak else 0.0, float(cos), float(sin)
+        mask, across, down = template[_MASK, k], template[_STRONG, k], template[_WEAK, k]
+        grow = across * template[_ACROSS, k] + down * template[_DOWN, k]
+        turn = across * template[_DOWN, k] - down * template[_ACROSS, k]
+        value = (template[_VALUE, k] - v) * mask
+        across, down = (across - x) * mask - vx * value, (down - y) * mask - vy * value
+        strong, weak = cos * across + sin * down, cos * down - sin * across
+        template[_VALUE, k], template[_STRONG, k], template[_WEAK, k] = value, strong, weak
+        strong_grow, strong_turn = strong_grow + strong * grow, strong_turn + strong * turn
+        weak_grow, weak_turn = weak_grow + weak * grow, weak_turn + weak * turn
+    most, least = (xx + yy + spread) / 2, (xx + yy - spread) / 2
+    return Tile(
+        np.float64(base + v),
+        np.float64(energy),
+        _texture(cos, sin, most, strong_grow, strong_turn),
+        _texture(-sin, cos, least if least > LEAST_RATIO * most else 0.0, weak_grow, weak_turn),
+    )
 
 
 @inlined
-def _centre(template: Pixels, part: int) -> np.float32:
-    mean = _dot(template, part, _MASK) / np.float32(TILE**2)
-    for k in range(SIZE):
-        template[part, k] = (template[part, k] - mean) * template[_MASK, k]
-    return mean
-
-
-@inlined
-def _dot(template: Pixels, first: int, second: int) -> np.float32:
-    total = np.float32(0)
-    for k in range(SIZE):
-        total += template[first, k] * template[second, k]
-    return total
+def _texture(x: float, y: float, energy: float, grow: float, turn: float) -> Texture:
+    x, y = np.float64(x), np.float64(y)
+    if energy < FLAT**2 * TILE**2:
+        return Texture(x, y, 0.0, 0.0, 0.0)
+    return Texture(x, y, energy, (grow * x - turn * y) / energy, (grow * y + turn * x) / energy)
 
 
 @inlined
@@ -161,16 +212,12 @@ def _cubic(t: float) -> tuple:
 
 @kernel
 def _compare(
-    image: Pixels, x: float, y: float, template: Pixels, tile: tuple, scratch: Pixels
-) -> tuple[float, float, float]:
-    """Compare the tile with the patch of `image` that starts at (x, y).
-
-    Returns:
-        The difference's product with the strong and the weak gradient, and the correlation.
-    """
+    image: Pixels, x: float, y: float, template: Pixels, tile: Tile, scratch: Pixels
+) -> Match:
+    """Compare the tile with the patch of `image` that starts at (x, y)."""
     if not (1 <= x < image.shape[1] - STRIDE and 1 <= y < image.shape[0] - TILE - 2):
-        return 0.0, 0.0, -1.0
-    flat, width, mean = image.ravel(), np.uint64(image.shape[1]), np.float32(tile[0])
+        return Match(x, y, -1.0, 0.0, 0.0)
+    flat, width, mean = image.ravel(), np.uint64(image.shape[1]), np.float32(tile.mean)
     a, b, c, d = _cubic(y - int(y))
     for i in range(TILE):
         start = np.uint64((int(y) + i - 1) * image.shape[1] + int(x) - 1)
@@ -189,27 +236,24 @@ def _compare(
         strong += value * template[_STRONG, k]
         weak += value * template[_WEAK, k]
     energy = squares - total * total / TILE**2
-    if energy < 0.01 * tile[1]:
-        return 0.0, 0.0, -1.0
-    contrast = math.sqrt(energy / tile[1])
-    return strong / contrast, weak / contrast, product / (contrast * tile[1])
+    if energy < 0.01 * tile.energy:
+        return Match(x, y, -1.0, 0.0, 0.0)
+    contrast = math.sqrt(energy / tile.energy)
+    return Match(x, y, product / (contrast * tile.energy), strong / contrast, weak / contrast)
 
 
 @kernel
-def _align(
-    image: Pixels, x: float, y: float, template: Pixels, tile: tuple, scratch: Pixels
-) -> tuple[float, float, float]:
-    """The nearby place that matches the tile best, to a tenth of a pixel, and the correlation."""
-    _, _, strong, weak, cos, sin = tile
-    match = -1.0
+def _align(image: Pixels, match: Match, template: Pixels, tile: Tile, scratch: Pixels) -> Match:
+    """Move a match to within about a tenth of a pixel of the best place nearby."""
     for _ in range(6):
-        error_strong, error_weak, match = _compare(image, x, y, template, tile, scratch)
-        across = min(max(error_strong / strong, -2.0), 2.0)
-        along = min(max(error_weak / weak, -2.0), 2.0) if weak else 0.0
-        x, y = x - cos * across + sin * along, y - sin * across - cos * along
-        if abs(across) + abs(along) < 0.15:
+        x, y = match.x, match.y
+        for texture, error in ((tile.strong, match.strong), (tile.weak, match.weak)):
+            step = min(max(error / texture.energy, -2.0), 2.0) if texture.energy else 0.0
+            x, y = x - step * texture.x, y - step * texture.y
+        if abs(x - match.x) + abs(y - match.y) < 0.15:
             break
-    return x, y, match
+        match = _compare(image, x, y, template, tile, scratch)
+    return match
 
 
 @kernel
@@ -217,37 +261,35 @@ def _measure(
     image: Pixels,
     column: int,
     row: int,
-    x: float,
-    y: float,
+    match: Match,
     template: Pixels,
-    tile: tuple,
+    tile: Tile,
     scratch: Pixels,
     measurements: Array,
 ) -> None:
-    """Fill in a tile's measurements, by a last Newton step from (x, y) with the measured slope.
+    """Fill in a tile's measurements, by a last Newton step with the slope that is measured there.
 
-    The tile's own gradient energy includes its noise, so that steps by it fall short, and it
-    would claim a precision that the tile does not have.
+    The tile's own gradient energy includes its noise, so steps by it fall short, and it would
+    claim a precision that the tile does not have.
     """
-    height, width = image.shape
+    (height, width), x, y = image.shape, match.x, match.y
     if not (BORDER < x < width - BORDER - TILE and BORDER < y < height - BORDER - TILE):
         return
-    _, energy, strong, weak, cos, sin = tile
-    error_strong, error_weak, match = _compare(image, x, y, template, tile, scratch)
-    noise = 2 * max(1 - match, 0.0) * energy / TILE**2 + 0.01
-    directions = ((cos, sin, strong, error_strong), (-sin, cos, weak, error_weak))
-    for k, (normal_x, normal_y, gradients, error) in enumerate(directions):
-        if gradients:
-            probe = -0.2 if error > 0 else 0.2
-            near = _compare(
-                image, x + probe * normal_x, y + probe * normal_y, template, tile, scratch
-            )
-            slope = (near[k] - error) / probe
-            if slope > LEAST_COHERENCE * gradients and abs(error) < 0.5 * slope:
-                # At the middle of its path, the shift is the image's velocity to second order.
-                measurements[k, X] = (column + x + TILE - 1) / 2
-                measurements[k, Y] = (row + y + TILE - 1) / 2
-                measurements[k, NORMAL_X], measurements[k, NORMAL_Y] = normal_x, normal_y
-                shift = (x - column) * normal_x + (y - row) * normal_y
-                measurements[k, SHIFT] = shift - error / slope
-                measurements[k, VARIANCE] = NOISE_AREA * noise * gradients / slope**2
+    noise = 2 * max(1 - match.correlation, 0.0) * tile.energy / TILE**2 + 0.01
+    for k in range(2):
+        texture, error = (tile.weak, match.weak) if k else (tile.strong, match.strong)
+        if not texture.energy:
+            continue
+        probe = -0.15 if error > 0 else 0.15
+        near = _compare(
+            image, x + probe * texture.x, y + probe * texture.y, template, tile, scratch
+        )
+        slope = ((near.weak if k else near.strong) - error) / probe
+        if slope > LEAST_COHERENCE * texture.energy and abs(error) < 0.5 * slope:
+            # At the middle of its path, the shift is the image's velocity to second order.
+            measurements[k, X] = (column + x) / 2 + MIDDLE + texture.at_x
+            measurements[k, Y] = (row + y) / 2 + MIDDLE + texture.at_y
+            measurements[k, NORMAL_X], measurements[k, NORMAL_Y] = texture.x, texture.y
+            shift = (x - column) * texture.x + (y - row) * texture.y
+            measurements[k, SHIFT] = shift - error / slope
+            measurements[k, VARIANCE] = NOISE_AREA * noise * texture.energy / slope**2
