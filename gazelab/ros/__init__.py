@@ -1,0 +1,1 @@
+"""The ROS 2 node. Only `node` imports ROS, and nothing here needs MuJoCo, torch or SciPy."""
