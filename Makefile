@@ -2,15 +2,17 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3.12 || echo python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Python compiles the modules that are used. Compiling all of them would double the install's time.
+PIP := $(BIN)/python -m pip install --quiet --no-compile
+INSTALL := $(PIP) --constraint constraints.txt --editable
 
-.PHONY: demo test lint test-wheel install gl
+.PHONY: demo test lint test-wheel test-robot install ros-wheels gl
 
 demo: gl
 	$(BIN)/gazelab demo
 
-test: $(VENV)/.dev gl
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+test: $(VENV)/.dev ros-wheels gl
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -21,7 +23,12 @@ lint: $(VENV)/.dev
 test-wheel: $(VENV)/.dev gl
 	.ci/wheel $(VENV)
 
+test-robot: | $(BIN)/python
+	.ci/robot $(PYTHON) $(VENV)/robot
+
 install: $(VENV)/.installed
+
+ros-wheels: $(VENV)/.ros
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -30,8 +37,16 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-$(VENV)/.dev: $(VENV)/.installed
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) ".[dev]"
+	@touch $(VENV)/.installed $@
+
+# rclpy for the node's tests, which skip themselves on other machines. No other test can import it.
+$(VENV)/.ros: tests/ros/requirements.txt | $(VENV)/.dev
+ifeq ($(shell uname -sm),Linux x86_64)
+	rm -rf $(VENV)/ros
+	$(PIP) --no-deps --no-warn-script-location --prefix $(VENV)/ros --requirement $<
+endif
 	@touch $@
 
 # Where rendering fails, install Debian's GL if that needs no password, and else say how to.
