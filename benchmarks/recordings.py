@@ -2,9 +2,10 @@
 
 Run: python benchmarks/recordings.py [MINUTES]     (the usual size; 6 makes the larger an hour)
 
-Gaze is at 2 kHz and the IMU at 1 kHz. Each row runs in a fresh process, after a small file has
-warmed it up. The peer is pandas.read_csv on a table and pymovements.gaze.from_asc on an ASC file;
-neither checks, converts or filters what it reads. Memory is the growth of the peak resident size.
+Gaze is at 2 kHz, the IMU at 1 kHz, poses at 200 Hz and the BVH file's 20 joints at 120 Hz. Each row
+runs in a fresh process, after a small file has warmed it up. The peer is pandas.read_csv on a
+table, pymovements.gaze.from_asc on an ASC file, bvhio.readAsBvh on a BVH file and rosbags on a
+bag; none checks, converts or filters what it reads. Memory is the growth of the peak resident size.
 """
 
 import multiprocessing
@@ -15,8 +16,12 @@ import time
 import warnings
 from pathlib import Path
 
+import bvhio
 import numpy as np
 import pandas as pd
+from rosbags.highlevel import AnyReader
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
 
 from gazelab.recordings.settings import GazeFormat
 
@@ -44,13 +49,47 @@ def write_files(folder: Path, seconds: float) -> None:
         imu[f"gyro_{axis}_deg_s"] = random.normal(0, 10, len(imu["time_s"]))
         imu[f"acc_{axis}"] = random.normal(gravity, 0.5, len(imu["time_s"]))
     pd.DataFrame(imu).to_csv(folder / "imu.csv", index=False, float_format="%.4f")
+    write_poses(folder, time_s[::10])
+    write_bvh(folder / "walk.bvh", np.arange(int(120 * seconds)) / 120)
+
+
+def write_poses(folder: Path, time_s: np.ndarray) -> None:
+    """The same walk round a circle, as a TUM trajectory and as an MCAP bag."""
+    half, zero = 0.1 * time_s, 0 * time_s
+    position = [np.sin(2 * half), 1 - np.cos(2 * half), zero]
+    rows = np.column_stack([time_s, *position, zero, zero, np.sin(half), np.cos(half)])
+    np.savetxt(folder / "walk.tum", rows, "%.6f", header="timestamp tx ty tz qx qy qz qw")
+    store, kind = get_typestore(Stores.ROS2_JAZZY), "geometry_msgs/msg/PoseStamped"
+    new = {name.rpartition("/")[2]: store.types[name] for name in store.types if "_msgs" in name}
+    with Writer(folder / "bag", version=9, storage_plugin=StoragePlugin.MCAP) as writer:
+        connection = writer.add_connection("/pose", kind, typestore=store)
+        for row in rows.tolist():
+            stamp = round(1e9 * (1000 + row[0]))
+            when = store.types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
+            pose = new["Pose"](new["Point"](*row[1:4]), new["Quaternion"](*row[4:]))
+            message = new["PoseStamped"](new["Header"](when, "map"), pose)
+            writer.write(connection, stamp, store.serialize_cdr(message, kind))
+
+
+def write_bvh(path: Path, time_s: np.ndarray) -> None:
+    """A chain of 20 joints, each of which sways."""
+    turns = "Zrotation Xrotation Yrotation"
+    lines = [
+        "HIERARCHY\nROOT j0\n{\nOFFSET 0 0 0",
+        f"CHANNELS 6 Xposition Yposition Zposition {turns}",
+    ]
+    lines += [f"JOINT j{n}\n{{\nOFFSET 0 8 0\nCHANNELS 3 {turns}" for n in range(1, 20)]
+    lines += [*"}" * 20, f"MOTION\nFrames: {len(time_s)}\nFrame Time: {1 / 120}"]
+    frames = np.sin(6 * time_s[:, None] + np.arange(63))
+    np.savetxt(path, frames, "%.4f", header="\n".join(lines), comments="")
 
 
 def work(task: str, path: Path) -> None:
     if task == "read_motion":
         from gazelab.recordings.motion import read_motion
 
-        read_motion(path, forward="x")
+        flags = {"segment": "j5", "length_unit": "cm"} if path.suffix == ".bvh" else {}
+        read_motion(path, forward="x", **flags)
     elif task == "read_gaze":
         from gazelab.recordings.gaze import read_gaze
 
@@ -65,8 +104,14 @@ def work(task: str, path: Path) -> None:
 
         warnings.simplefilter("ignore")
         from_asc(path)
+    elif path.suffix == ".bvh":
+        bvhio.readAsBvh(str(path))
+    elif path.is_dir():
+        with AnyReader([path]) as reader:
+            for connection, _, data in reader.messages():
+                reader.deserialize(data, connection.msgtype)
     else:
-        pd.read_csv(path)
+        pd.read_csv(path, sep=" " if path.suffix == ".tum" else ",")
 
 
 def measure(task: str, warm_up: Path, path: Path) -> tuple[float, float]:
@@ -80,7 +125,8 @@ def measure(task: str, warm_up: Path, path: Path) -> tuple[float, float]:
 
 def main() -> None:
     minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 1.0
-    rows = [("read_motion", "imu.csv"), ("read_gaze", "gaze.csv"), ("read_gaze", "gaze.asc")]
+    rows = [("read_motion", name) for name in ("imu.csv", "walk.tum", "bag", "walk.bvh")]
+    rows += [("read_gaze", "gaze.csv"), ("read_gaze", "gaze.asc")]
     pool = multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1)
     with pool, tempfile.TemporaryDirectory() as scratch:
         folders = {size: Path(scratch, str(size)) for size in (0.05, minutes, 10 * minutes)}

@@ -49,15 +49,16 @@ class Segment:
 
     def poses(self, frames: np.ndarray) -> tuple[Rotation, np.ndarray]:
         """Its orientation and its position (N, 3) in the world, for (N, channels) frames."""
-        position, orientation = (
-            np.tile(self.offset, (len(frames), 1)),
-            Rotation.identity(len(frames)),
-        )
+        position, turns = np.tile(self.offset, (len(frames), 1)), {}
         for channel, column in self.channels.items():
             if channel.endswith("position"):
                 position[:, "XYZ".index(channel[0])] = frames[:, column]
             else:
-                orientation *= Rotation.from_euler(channel[0], frames[:, [column]], degrees=True)
+                turns[channel[0]] = frames[:, column]
+        turns = turns or {"X": np.zeros(len(frames))}
+        # Capital letters turn about the segment's own axes, in the order of the channels.
+        angles = np.column_stack(list(turns.values()))
+        orientation = Rotation.from_euler("".join(turns), angles, degrees=True)
         if self.parent is None:
             return orientation, position
         turned, moved = self.parent.poses(frames)
