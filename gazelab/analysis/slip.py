@@ -56,6 +56,8 @@ def squares(trace: Trace) -> dict[str, np.ndarray]:
     squared["tracking_error_deg"] = np.sum(
         [(trace[f"{axis}_deg"] - trace[f"frame_true_{axis}_deg"]) ** 2 for axis in "uv"], axis=0
     )
+    if "flow_yaw_deg_s" in trace:
+        squared["flow_deg_s"] = np.sum([trace[f"flow_{axis}_deg_s"] ** 2 for axis in _AXES], axis=0)
     return squared
 
 
@@ -113,11 +115,14 @@ class SecondBySecond:
         return {"time_s": time, **dict(zip(self._names, _root_mean(sums, counts), strict=True))}
 
     def overall(self) -> dict[str, float]:
-        """Every figure over all that was added, and the part of it with the target in view."""
+        """Every figure over all that was added, and the part of it with a target or with flow."""
         sums, counts = np.sum(list(self._seconds.values()), axis=0)
         figures = dict(zip(self._names, _root_mean(sums, counts).tolist(), strict=True))
-        in_view = counts[self._names.index("tracking_error_deg")] / counts.max()
-        return {**figures, "target_in_view": float(in_view)}
+        shares = dict(zip(self._names, (counts / counts.max()).tolist(), strict=True))
+        figures["target_in_view"] = shares["tracking_error_deg"]
+        if "flow_deg_s" in shares:
+            figures["flow_share"] = shares["flow_deg_s"]
+        return figures
 
 
 def _root_mean(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:

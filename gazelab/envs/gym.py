@@ -1,5 +1,6 @@
 """Any of gazelab's dm_control environments as a Gymnasium environment."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Protocol
 
@@ -8,6 +9,7 @@ import mujoco
 import numpy as np
 from dm_control.rl import control
 
+from gazelab.envs.flat import PIXELS, FlatObservation, flattened
 from gazelab.errors import InputError
 from gazelab.gl.offscreen import Offscreen
 
@@ -27,6 +29,8 @@ class GymTask(Protocol):
 
 class GymAdapter(gymnasium.Env):
     """Observations are the task's, flattened in the order of its spec, as float32.
+
+    If the task has pixels, they are a dictionary of those and of that vector, as "readings".
 
     A deep copy or a pickle holds the whole state, and goes on exactly as the original would.
     """
@@ -50,26 +54,30 @@ class GymAdapter(gymnasium.Env):
         action = environment.action_spec()
         low, high = (np.broadcast_to(x, action.shape) for x in (action.minimum, action.maximum))
         self.action_space = gymnasium.spaces.Box(np.float32(low), np.float32(high))
-        size = sum(int(np.prod(spec.shape)) for spec in environment.observation_spec().values())
-        largest = float(np.finfo(np.float32).max)
-        self.observation_space = gymnasium.spaces.Box(-largest, largest, (size,))
+        shapes = {name: spec.shape for name, spec in environment.observation_spec().items()}
+        pixels = shapes.pop(PIXELS, None)
+        size, largest = sum(map(math.prod, shapes.values())), float(np.finfo(np.float32).max)
+        self.observation_space = readings = gymnasium.spaces.Box(-largest, largest, (size,))
+        if pixels is not None:
+            frames = gymnasium.spaces.Box(0, 255, pixels, np.uint8)
+            self.observation_space = gymnasium.spaces.Dict({PIXELS: frames, "readings": readings})
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    ) -> tuple[FlatObservation, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
             self._task.reseed(seed % 2**32)
         if options:
             self._task.set_options(options)
-        return _flat(self.environment.reset().observation), {}
+        return flattened(self.environment.reset().observation), {}
 
-    def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: np.ndarray) -> tuple[FlatObservation, float, bool, bool, dict[str, Any]]:
         step = self.environment.step(np.asarray(action, dtype=float))
         terminated = step.last() and step.discount == 0
         truncated = step.last() and not terminated
         info = self._task.info()
-        return _flat(step.observation), float(step.reward or 0), terminated, truncated, info
+        return flattened(step.observation), float(step.reward or 0), terminated, truncated, info
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -84,7 +92,3 @@ class GymAdapter(gymnasium.Env):
         if self._view is not None:
             self._view.close()
         self.environment.close()
-
-
-def _flat(observation: dict[str, np.ndarray]) -> np.ndarray:
-    return np.concatenate(tuple(observation.values()), axis=None, dtype=np.float32)

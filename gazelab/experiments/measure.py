@@ -12,8 +12,10 @@ from gazelab.analysis import gaze_shifts, slip
 from gazelab.analysis.frequency_response import band_error, compensation
 from gazelab.analysis.turns import Turns
 from gazelab.envs.head.health import HealthLog
+from gazelab.envs.head.policy import TaskPolicy
 from gazelab.envs.head.trace import AXES, Trace, joined, trace_blocks
 from gazelab.envs.head.trial import Control, Trial
+from gazelab.errors import InputError
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.factory import make_controller
@@ -48,11 +50,28 @@ class Measurement:
 def prepare_controller(settings: StabilizeSettings, trial: Trial) -> Controller:
     """Build the controller for the trial's head, loaded and frozen as the settings say."""
     controller = make_controller(settings.controller, trial.head, settings)
+    if isinstance(controller, TaskPolicy):
+        _check_observations(controller, settings)
     if settings.load is not None:
         controller.load(settings.load)
     if settings.freeze:
         controller.freeze()
     return controller
+
+
+def _check_observations(policy: TaskPolicy, settings: StabilizeSettings) -> None:
+    if policy.from_pixels and not settings.from_pixels:
+        raise InputError(f"The policy {settings.controller} observes pixels. Add --from-pixels.")
+    if settings.from_pixels and not policy.from_pixels:
+        raise InputError(
+            f"The policy {settings.controller} does not observe pixels. Drop --from-pixels, or "
+            "give its class from_pixels = True."
+        )
+    if not policy.from_pixels and policy.vision != settings.vision:
+        raise InputError(
+            f"The policy {settings.controller} was written for --vision {policy.vision}. Give that "
+            f'flag, or give its class vision = "{settings.vision}".'
+        )
 
 
 def measure(

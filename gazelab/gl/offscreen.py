@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -28,10 +28,40 @@ _LOOKS = ("geom_rgba", "geom_size", "mat_rgba", "tendon_rgba", "light_diffuse", 
 """The arrays of `MjModel` that may change its looks from one frame to the next."""
 
 
+class Distortion(NamedTuple):
+    """A linear map of the whole scene about a point, as lenses make.
+
+    Attributes:
+        matrix: Shape (3, 3), in the room's frame.
+        centre: The point that stays; m, shape (3,).
+        placed: A geom that is already where it is seen, so that only its shape changes.
+    """
+
+    matrix: np.ndarray
+    centre: np.ndarray
+    placed: int
+
+    def __call__(self, point: np.ndarray) -> np.ndarray:
+        """Where a point is seen."""
+        return np.asarray(self.centre + self.matrix @ (point - self.centre))
+
+    def undo(self, seen: np.ndarray) -> np.ndarray:
+        """Where a point that is seen there really is."""
+        return np.asarray(self.centre + np.linalg.solve(self.matrix, seen - self.centre))
+
+    def apply(self, scene: mujoco.MjvScene) -> None:
+        """Distort a scene that is about to be drawn. OpenGL takes any matrix as a geom's turn."""
+        for geom in scene.geoms[: scene.ngeom]:
+            geom.mat[:] = self.matrix @ geom.mat
+            if geom.objid != self.placed:
+                geom.pos[:] = self(geom.pos)
+
+
 class Offscreen:
     """Renders a camera, or for -1 the default view, into `image`. OpenGL starts at the first frame.
 
-    With `geom_groups` it draws only those, quickly: without shadows, reflections, sky or smoothing.
+    With `geom_groups` it draws only those, quickly: without shadows, reflections, sky or smoothed
+    edges. Textures are then filtered only if `smooth`, which motion of under a pixel needs.
     """
 
     def __init__(
@@ -41,20 +71,21 @@ class Offscreen:
         width: int,
         height: int,
         geom_groups: Sequence[int] | None = None,
+        smooth: bool = False,
     ) -> None:
-        self._data, self._camera, self._groups = data, camera_id, geom_groups
+        self._data, self._camera, self._looks = data, camera_id, (geom_groups, smooth)
         self.image = np.zeros((height, width, 3), np.uint8)
         self._painter: _LocalPainter | _RemotePainter | None = None
         self._owner = os.getpid()
 
-    def render(self) -> np.ndarray:
+    def render(self, distortion: Distortion | None = None) -> np.ndarray:
         """Draw the poses that are in the data now."""
         if self._painter is None or self._owner != os.getpid():
             self.close()
             kind = _RemotePainter if gl.is_inherited() else _LocalPainter
-            self._painter = kind(self._data, self._camera, self.image.shape, self._groups)
+            self._painter = kind(self._data, self._camera, self.image.shape, *self._looks)
             self._owner = os.getpid()
-        self._painter.paint(self.image)
+        self._painter.paint(self.image, distortion)
         return self.image
 
     def close(self) -> None:
@@ -82,7 +113,12 @@ def only_groups(geom_groups: Sequence[int]) -> mujoco.MjvOption:
 
 class _LocalPainter:
     def __init__(
-        self, data: mujoco.MjData, camera: int, shape: tuple[int, ...], groups: Sequence[int] | None
+        self,
+        data: mujoco.MjData,
+        camera: int,
+        shape: tuple[int, ...],
+        groups: Sequence[int] | None,
+        smooth: bool,
     ) -> None:
         self._data, self._view = data, mujoco.MjvCamera()
         if camera >= 0:
@@ -92,9 +128,13 @@ class _LocalPainter:
         self._options = None if groups is None else only_groups(groups)
         make = gl.renderer if groups is None else _plain_renderer
         self._renderer = make(data.model, shape[1], shape[0])
+        if groups is not None and not smooth:
+            _use_nearest_texels(self._renderer)
 
-    def paint(self, image: np.ndarray) -> None:
+    def paint(self, image: np.ndarray, distortion: Distortion | None) -> None:
         self._renderer.update_scene(self._data, self._view, self._options)
+        if distortion is not None:
+            distortion.apply(self._renderer.scene)
         self._renderer.render(out=image)
 
     def close(self) -> None:
@@ -110,9 +150,10 @@ class _RemotePainter:
         self._process: Any = subprocess.Popen(command, env=os.environ | paths, **pipes)
         self._send((data, *arguments))
 
-    def paint(self, image: np.ndarray) -> None:
+    def paint(self, image: np.ndarray, distortion: Distortion | None) -> None:
         data = self._data
-        self._send([[getattr(data, n) for n in _POSES], [getattr(data.model, n) for n in _LOOKS]])
+        poses, looks = [getattr(data, n) for n in _POSES], [getattr(data.model, n) for n in _LOOKS]
+        self._send((poses, looks, distortion))
         if self._process.stdout.readinto(image.reshape(-1)) < image.size:
             raise InputError("The process that renders for this forked one has ended.")
 
@@ -135,7 +176,6 @@ def _plain_renderer(model: mujoco.MjModel, width: int, height: int) -> mujoco.Re
         quality.offsamples, quality.shadowsize = usual
     for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE"):
         renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
-    _use_nearest_texels(renderer)
     return renderer
 
 
@@ -156,14 +196,14 @@ def _use_nearest_texels(renderer: mujoco.Renderer) -> None:
 def _serve() -> None:
     """Paint a frame for each set of poses that the parent sends, until it closes the pipe."""
     requests, frames = sys.stdin.buffer, sys.stdout.buffer
-    data, camera, shape, groups = pickle.load(requests)
-    painter, image = _LocalPainter(data, camera, shape, groups), np.empty(shape, np.uint8)
+    data, camera, shape, *style = pickle.load(requests)
+    painter, image = _LocalPainter(data, camera, shape, *style), np.empty(shape, np.uint8)
     while requests.peek(1):  # type: ignore[union-attr]
-        poses, looks = pickle.load(requests)
+        poses, looks, distortion = pickle.load(requests)
         for owner, names, arrays in ((data, _POSES, poses), (data.model, _LOOKS, looks)):
             for name, array in zip(names, arrays, strict=True):
                 getattr(owner, name)[:] = array
-        painter.paint(image)
+        painter.paint(image, distortion)
         frames.write(image.data)
         frames.flush()
     painter.close()

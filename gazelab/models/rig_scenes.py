@@ -66,8 +66,11 @@ def attach(parent: mujoco.MjSpec, part: mujoco.MjSpec, site: str) -> None:
         mujoco.set_mju_user_warning(handler)
 
 
-def place_target(scene: mujoco.MjSpec, distance: float = 1.3, walked: float = 0.0) -> None:
-    """Put the target `distance` (m) ahead of the eyes, or beyond a last step at x = `walked`."""
+def place_target(scene: mujoco.MjSpec, distance: float = 1.3, walked: float = 0.0) -> np.ndarray:
+    """Put the target `distance` (m) ahead of the eyes, or beyond a last step at x = `walked`.
+
+    Returns the place of the tracking camera.
+    """
     model = scene.compile()
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
@@ -82,12 +85,13 @@ def place_target(scene: mujoco.MjSpec, distance: float = 1.3, walked: float = 0.
     wall.pos[0] = max(wall.pos[0], position[0] + 0.7)
     floor = scene.geom("floor")
     floor.size[0] = max(floor.size[0], wall.pos[0])
+    return np.array(data.camera("left_eye").xpos)
 
 
 def make_room(scene: mujoco.MjSpec, low: np.ndarray, high: np.ndarray) -> None:
     """Move the far wall and the floor out of a box, given by its least and greatest corner (m)."""
     wall, floor = scene.body("far_wall"), scene.geom("floor")
-    wall.pos = [max(wall.pos[0], high[0]), (low[1] + high[1]) / 2, min(low[2], 0)]
+    wall.pos = [max(wall.pos[0], high[0]), (low[1] + high[1]) / 2, low[2]]
     floor.pos += [*(low + high)[:2] / 2, wall.pos[2]]
     floor.size[:2] += (high - low)[:2] / 2
 

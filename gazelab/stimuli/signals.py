@@ -23,6 +23,16 @@ class Constant(Generic[T]):
 
 
 @dataclass(frozen=True)
+class Ramp:
+    """It rises from 0 by `slope` each second."""
+
+    slope: float
+
+    def __call__(self, time: float) -> float:
+        return self.slope * time
+
+
+@dataclass(frozen=True)
 class Delayed(Generic[T]):
     """A signal whose own time starts at `start` seconds."""
 

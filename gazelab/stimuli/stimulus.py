@@ -11,7 +11,7 @@ from gazelab.errors import InputError
 from gazelab.stimuli.body_motion import BodyMotion
 from gazelab.stimuli.signals import Constant, Delayed, Piecewise, Signal, as_signal
 
-SIGNALS = ("frequency", "pace", "target", "light", "lens", "goal")
+SIGNALS = ("frequency", "pace", "target", "light", "lens", "goal", "surround")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Stimulus:
         phases: A timeline. During each `Phase`, its signals replace those above.
         jumps: Whether the target jumps, so that slip is scored between its jumps.
         name: A few words for reports and films.
+        surround: The azimuth of the drum (rad, to the right), with the scene "drum".
     """
 
     motion: BodyMotion | None = None
@@ -48,6 +49,7 @@ class Stimulus:
     phases: tuple["Phase", ...] | list["Phase"] = ()
     jumps: bool | None = None
     name: str | None = None
+    surround: Signal[float] | float | None = None
 
     def __post_init__(self) -> None:
         if self.duration is not None and not self.duration > 0:
@@ -104,6 +106,7 @@ class World(NamedTuple):
     light: Signal[bool] = Constant(True)
     lens: Signal[float] = Constant(1.0)
     goal: Signal[tuple[float, float] | None] = Constant(None)
+    surround: Signal[float] = Constant(0.0)
     phases: tuple[str, ...] = ()
     phase: Signal[int] = Constant(0)
     """The present one of `phases`, counted from 0."""

@@ -99,7 +99,7 @@ class HeadScene:
             for _ in trial.run(self._decide):
                 direction = trial.target_direction()
                 if before is not None:
-                    slip = image_velocity(before, direction, trial.tick)
+                    slip = image_velocity(before + trial.hop, direction, trial.tick)
                     self._slip.append(math.degrees(math.hypot(*slip)))
                 before = direction
                 yield

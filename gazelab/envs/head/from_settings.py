@@ -4,14 +4,16 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import mujoco
 import numpy as np
 
 from gazelab.envs.head import heads
 from gazelab.envs.head.drive_faults import with_drive_faults
 from gazelab.envs.head.settings import Faults, TrialSettings
 from gazelab.errors import InputError
+from gazelab.models import scenery, textures
 from gazelab.stabilization.head import Head, load_head
-from gazelab.stabilization.vision import Ball, Vision
+from gazelab.stabilization.vision import Ball, Flow, Vision
 from gazelab.stimuli import targets
 from gazelab.stimuli.body_motion import (
     BodyMotion,
@@ -20,7 +22,7 @@ from gazelab.stimuli.body_motion import (
     TorsoSway,
     Trajectory,
 )
-from gazelab.stimuli.signals import Constant, Piecewise, Signal, Wandering, staircase
+from gazelab.stimuli.signals import Constant, Piecewise, Ramp, Signal, Wandering, staircase
 from gazelab.stimuli.stimulus import Stimulus, World
 
 if TYPE_CHECKING:
@@ -29,6 +31,11 @@ if TYPE_CHECKING:
 STAIRCASE_HZ, STAIR_DURATION = (0.3, 0.5, 0.7, 0.85, 1.0, 1.2), 5.0
 RANDOM_RANGE_HZ = (0.2, 1.2)
 DURATIONS = {"constant": 14.0, "random": 150.0, "staircase": 30.0}
+SCENES: dict[object, scenery.Scenery | None] = {
+    "plain": None,
+    "room": scenery.textured_room,
+    "drum": scenery.striped_drum,
+}
 LEAST_TARGET_HEIGHT = 0.1
 """A jumping target stays this far above the floor, in m."""
 ABSENCE_DISTANCE = 3.0
@@ -62,9 +69,33 @@ def head_from_settings(
     return head if limit is None else head.with_narrow_ranges(limit)
 
 
-def vision_from_settings(settings: TrialSettings, head: Head) -> Vision | None:
+def vision_from_settings(settings: TrialSettings, head: Head) -> Vision | Flow | None:
     """None stands for the geometric retina."""
-    return Ball(head.camera) if settings.retina == "rendered" else None
+    if settings.retina == "geometric":
+        return None
+    return Ball(head.camera) if settings.vision == "ball" else Flow(head.camera)
+
+
+def scenery_from_settings(settings: TrialSettings, head: Head) -> scenery.Scenery | None:
+    """None stands for the plain room."""
+    scene = settings.scene or ("plain" if settings.vision == "ball" else "room")
+    if scene in SCENES:
+        return SCENES[scene]
+    if not Path(scene).is_file():
+        raise InputError(
+            f"There is no scene named {scene}. Use plain, room, drum, or an image's path."
+        )
+    camera = head.camera
+    view = camera.width_px / camera.focal_length_px, camera.height_px / camera.focal_length_px
+    return scenery.Wallpaper(textures.read_image(Path(scene)), view)
+
+
+def model_from_settings(
+    settings: TrialSettings, head: heads.SimulatedHead, motion: BodyMotion
+) -> mujoco.MjModel:
+    """The head on the motion's rig, in the settings' scene."""
+    surroundings = scenery_from_settings(settings, head.description)
+    return head.on_rig(motion, settings.target_distance_m, surroundings, settings.vision == "ball")
 
 
 def recording_from_settings(settings: TrialSettings) -> "MotionRecording | None":
@@ -118,6 +149,7 @@ def world_from_settings(
         _frequency(settings, seed),
         target=target,
         lens=Constant(settings.spectacles),
+        surround=Ramp(math.radians(settings.drum_speed_deg_s)),
         jumps=settings.target_motion == "jumping",
     )
     return _with_faults(stimulus.over(stock), settings.faults, distance)

@@ -11,6 +11,7 @@ from gazelab.envs.head.head_model import build_head
 from gazelab.envs.head.servos import ServoDrive
 from gazelab.errors import InputError
 from gazelab.models import rig_scenes
+from gazelab.models.scenery import Layout, Scenery, furnish
 from gazelab.stabilization.head import Head, SensorProfile, icub_head
 from gazelab.stimuli.body_motion import BodyMotion
 
@@ -29,14 +30,28 @@ class SimulatedHead(NamedTuple):
     close_ups: tuple[str, ...] = ()
     """Cameras that a film shows beside the overview."""
 
-    def on_rig(self, motion: BodyMotion, target_distance: float) -> mujoco.MjModel:
-        """Compile the room, the motion's rig and this head, with the target in its place."""
+    def on_rig(
+        self,
+        motion: BodyMotion,
+        target_distance: float,
+        scenery: Scenery | None = None,
+        has_ball: bool = True,
+    ) -> mujoco.MjModel:
+        """Compile the room, the motion's rig and this head, with the target in its place.
+
+        With a scenery, the ball can be hidden from the head's camera.
+        """
         try:
-            scene = rig_scenes.compose(motion.rig, self.spec.copy())
-            rig_scenes.place_target(scene, target_distance, motion.travel)
+            scene, swept = rig_scenes.compose(motion.rig, self.spec.copy()), None
+            eye = rig_scenes.place_target(scene, target_distance, motion.travel)
             if motion.course is not None:
                 reach = (target_distance + ELBOW_ROOM) * np.array([[-1, -1, 0], [1, 1, 0]])
-                rig_scenes.make_room(scene, *(motion.course.extent + reach))
+                swept = motion.course.extent + reach
+                swept[0, 2] = min(swept[0, 2], 0)
+                rig_scenes.make_room(scene, *swept)
+            if scenery is not None:
+                target = scene.body("target").pos.copy()
+                furnish(scene, scenery, Layout(eye, target, target_distance, swept, has_ball))
             model = scene.compile()
         except ValueError as error:
             raise InputError(

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import mujoco
@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike
 
 from gazelab.envs.head.describe import describe_head, element
 from gazelab.envs.head.drive import MakeDrive
-from gazelab.envs.head.retina import GeometricRetina, RenderedRetina, Retina
+from gazelab.envs.head.retina import FlowVision, GeometricRetina, RenderedRetina, Retina
 from gazelab.envs.head.sensors import Sensors
 from gazelab.envs.head.servos import ServoDrive
 from gazelab.envs.head.settings import MODEL_FAULTS, NOISE, ROOM_FAULTS, Faults, SensorNoise
 from gazelab.errors import InputError
+from gazelab.gl.offscreen import Distortion
 from gazelab.stabilization.command import Command
 from gazelab.stabilization.head import Head, SensorProfile
 from gazelab.stabilization.readings import Direction, Readings
-from gazelab.stabilization.vision import Image, Vision
+from gazelab.stabilization.vision import Ball, Flow, Image, Percept, Vision
 from gazelab.stimuli.signals import Array
 
 COMMANDS = {"velocity": "a velocity in rad/s", "position": "a set point in rad"}
@@ -35,7 +36,10 @@ class MountSpec:
         camera: The tracking camera. Its `fovy` and `resolution` are used.
         imu: The site of the inertial unit. The model needs no sensors.
         target: A body whose centre the camera tracks by geometry, without rendering.
-        vision: In place of `target`, a `Vision` that is given the rendered frames.
+        vision: In place of `target`, a `Vision` or a `Flow` that is given the rendered frames.
+        from_pixels: Whether the readings also hold the frames, with the camera's delay and faults.
+        smooth: Whether textures are filtered, which flow needs and which halves a software
+            renderer's speed. By default they are, except for a `Ball`.
         sensors: "modern" or "paper": the sensors' errors and, without `head`, their delays.
         head: In place of `joints`, the whole description, whose joints the model has by name.
             A joint that it commands by position needs a `position` actuator.
@@ -51,7 +55,7 @@ class MountSpec:
     camera: str = "left_eye"
     imu: str = "imu"
     target: str | None = None
-    vision: Vision | None = None
+    vision: Vision | Flow | None = None
     sensors: SensorProfile = "modern"
     head: Head | None = None
     noise: SensorNoise = SensorNoise()
@@ -60,12 +64,16 @@ class MountSpec:
     geom_groups: Sequence[int] = (0, 1, 2)
     tick: float | None = None
     drive: MakeDrive = ServoDrive
+    from_pixels: bool = False
+    smooth: bool | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.joints, str) or bool(self.joints) == (self.head is not None):
             raise InputError("Give a MountSpec either a list of joints or a head.")
         if self.target is not None and self.vision is not None:
             raise InputError("Give a MountSpec either a target or a vision, not both.")
+        if self.from_pixels and self.vision is None:
+            raise InputError("Frames are rendered only for a vision. Give from_pixels one.")
         if self.sensors not in NOISE:
             raise InputError(f"sensors must be {' or '.join(NOISE)}, not {self.sensors!r}.")
         if self.faults != self.faults.of_mount():
@@ -81,6 +89,8 @@ class Frame(NamedTuple):
     time: float
     direction: Direction | None
     """The target's (u, v) as the retina found it, or None if it did not or the frame was lost."""
+    flow: Array | None = None
+    """Likewise, the camera's angular velocity as the image shows it, in rad/s."""
 
 
 class Mount:
@@ -99,7 +109,8 @@ class Mount:
         rest: The command that keeps every joint at its described zero, shape (joints,).
         steps: Physics steps from one tick to the next.
         dark: Whether the camera's frames are black. It may be set at any time.
-        frame: The camera's latest frame, as its time (s) and the target's direction (rad).
+        lenses: None, or a function that gives each rendered frame's `Distortion`. It may be set.
+        frame: The camera's latest frame: its time (s), the target's direction (rad) and the flow.
     """
 
     _read_step: float
@@ -112,6 +123,7 @@ class Mount:
         if data.model is not model:
             raise InputError("The data was not made from this model. Use mujoco.MjData(model).")
         self.data, self.spec, self.dark = data, spec, False
+        self.lenses: Callable[[], Distortion | None] | None = None
         self.head = spec.head or _described(model, spec)
         for joint in self.head.joints if spec.drive is ServoDrive else ():
             element(model, "joint", joint.name)
@@ -219,9 +231,11 @@ class Mount:
         """
         time = self._time(step)
         dark = self.dark or "black-frames" in self.spec.faults.at(time)
-        direction = None if self._retina is None else self._retina.see(time, dark)
-        is_delivered = self._sensors.send_frame(time, direction)
-        self.frame = Frame(time, direction if is_delivered else None)
+        lenses = None if self.lenses is None else self.lenses()
+        percept = Percept() if self._retina is None else self._retina.see(time, dark, lenses)
+        image = np.array(self.image) if self.spec.from_pixels else None
+        is_delivered = self._sensors.send_frame(time, percept, image)
+        self.frame = Frame(time, *percept) if is_delivered else Frame(time, None)
         self._frames, self._frame_step = self._frames + 1, step
 
     def close(self) -> None:
@@ -257,7 +271,9 @@ def _described(model: mujoco.MjModel, spec: MountSpec) -> Head:
 def _retina(data: mujoco.MjData, spec: MountSpec, head: Head) -> Retina | None:
     camera = element(data.model, "camera", spec.camera).id
     if spec.vision is not None:
-        return RenderedRetina(data, camera, head.camera, spec.vision, spec.geom_groups)
+        vision = FlowVision(spec.vision) if isinstance(spec.vision, Flow) else spec.vision
+        smooth = not isinstance(vision, Ball) if spec.smooth is None else spec.smooth
+        return RenderedRetina(data, camera, head.camera, vision, spec.geom_groups, smooth)
     if spec.target is not None:
         return GeometricRetina(
             data, camera, head.camera, element(data.model, "body", spec.target).id

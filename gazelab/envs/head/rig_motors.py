@@ -49,6 +49,7 @@ class RigMotors:
 
 
 def place_limbs(data: mujoco.MjData, poses: Array | None) -> None:
-    """Pose the limbs that are only drawn, which are the scene's last mocap bodies."""
+    """Pose the limbs that are only drawn, which are the mocap bodies after the target."""
     if poses is not None:
-        data.mocap_pos[-len(poses) :], data.mocap_quat[-len(poses) :] = poses[:, :3], poses[:, 3:]
+        limbs = slice(1, 1 + len(poses))
+        data.mocap_pos[limbs], data.mocap_quat[limbs] = poses[:, :3], poses[:, 3:]

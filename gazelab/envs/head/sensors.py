@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from gazelab import rotations
 from gazelab.envs.head.settings import Faults, SensorNoise
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.readings import Direction, Readings, Stamped
+from gazelab.stabilization.readings import Readings, Stamped
+from gazelab.stabilization.vision import Image, Percept
 from gazelab.stimuli.signals import Array
 
 ORIENTATION_ERROR_BAND_HZ = (0.01, 0.05)
@@ -26,12 +27,12 @@ class SensorLink:
     def __init__(self, delay_ms: float, jitter_ms: float, rng: np.random.Generator) -> None:
         self._delay, self._jitter = delay_ms / 1000, jitter_ms / 1000
         self._rng = rng
-        self._pending: deque[tuple[float, tuple[ArrayLike, ...]]] = deque()
+        self._pending: deque[tuple[float, tuple[ArrayLike | None, ...]]] = deque()
         self._last_arrival = -math.inf
-        self._latest: list[Stamped] = []
+        self._latest: list[Stamped | None] = []
 
-    def send(self, time: float, *values: ArrayLike) -> None:
-        """Send values that were sampled together at `time` (s)."""
+    def send(self, time: float, *values: ArrayLike | None) -> None:
+        """Send values that were sampled together at `time` (s). None is a missing value."""
         arrival = time + self._delay
         if self._jitter:
             arrival += self._rng.uniform(-self._jitter, self._jitter)
@@ -39,11 +40,12 @@ class SensorLink:
         self._last_arrival = arrival
         self._pending.append((arrival, values))
 
-    def receive(self, now: float) -> list[Stamped]:
+    def receive(self, now: float) -> list[Stamped | None]:
         """Return the newest values to have arrived; none before the first."""
         while self._pending and self._pending[0][0] <= now + _ROUNDING:
             arrival, values = self._pending.popleft()
-            self._latest = [Stamped(min(arrival, now), value) for value in values]
+            stamp = min(arrival, now)
+            self._latest = [None if value is None else Stamped(stamp, value) for value in values]
         return self._latest
 
 
@@ -74,17 +76,18 @@ class Sensors:
             for delay_ms in (factor * delays.imu_ms, factor * delays.encoders_ms, camera_ms)
         )
 
-    def send_frame(self, time: float, direction: Direction | None) -> bool:
-        """Send the tracker's (u, v) for a frame taken at `time`, or None if it saw no target.
+    def send_frame(self, time: float, percept: Percept, image: Image | None) -> bool:
+        """Send what a frame that was taken at `time` showed, and perhaps the frame itself.
 
         Returns whether it will arrive whole.
         """
         if self._faults.dropped_frames and self._rng.random() < self._faults.dropped_frames:
             return False
         if "nan-readings" in self._faults.at(time):
-            self._camera.send(time, (math.nan, math.nan))
+            flow = None if percept.flow is None else percept.flow * math.nan
+            self._camera.send(time, (math.nan, math.nan), flow, None)
             return False
-        self._camera.send(time, *([] if direction is None else [direction]))
+        self._camera.send(time, percept.target, percept.flow, image)
         return True
 
     def read(self, time: float, angles: Array, shift_end: float | None) -> Readings:
@@ -101,8 +104,10 @@ class Sensors:
         self._encoders.send(time, angles)
         gyro, orientation, accelerometer = self._imu.receive(time) or (None, None, None)
         (encoders,) = self._encoders.receive(time) or (None,)
-        (target,) = self._camera.receive(time) or (None,)
-        return Readings(time, gyro, orientation, accelerometer, encoders, target, shift_end)
+        target, flow, image = self._camera.receive(time) or (None, None, None)
+        return Readings(
+            time, gyro, orientation, accelerometer, encoders, target, shift_end, flow, image
+        )
 
     def _sample_imu(self, gyro_error: Array, force_error: Array, tilt: Array) -> tuple[Array, ...]:
         """What MuJoCo's gyro, framequat and accelerometer would read at the site, plus errors."""

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from annotated_types import Interval
 
 from gazelab.config import Fraction, NonNegative, Seed
+from gazelab.envs.head.observation import VisionName
 from gazelab.errors import InputError
 from gazelab.idle import EffectChecked
 from gazelab.recordings.settings import MotionSettings
@@ -135,6 +136,15 @@ class TrialSettings(MotionSettings, EffectChecked):
     """paper: 100 ms of delay on everything. modern: 10 ms, camera 40 ms, and less noise."""
     retina: Literal["rendered", "geometric"] = "rendered"
     """Find the target in rendered frames, or project it without OpenGL."""
+    vision: VisionName = "ball"
+    """Track the red ball, or hide it and measure the motion of the whole image."""
+    scene: Literal["plain", "room", "drum"] | Path | None = None
+    """A plain room, a textured room, a striped drum, or an image file. Unset: plain for the ball,
+    and room for flow."""
+    drum_speed_deg_s: Annotated[float, Interval(ge=-180, le=180)] = 0.0
+    """How fast the drum turns to the right."""
+    from_pixels: bool = False
+    """Give the controller the camera's frames too, as a policy that observes pixels needs."""
     head: Literal["icub", "biomimetic"] | Path = "icub"
     """icub, biomimetic (the same with tendon eyes), or a head description in a TOML file."""
     policy: Path | None = None
@@ -159,6 +169,20 @@ class TrialSettings(MotionSettings, EffectChecked):
             raise InputError("Only the platform and the torso have a frequency. Drop --schedule.")
         if self.policy is not None and self.head != "biomimetic":
             raise InputError("Only tendon eyes make saccades by a policy. Add --head biomimetic.")
+        if self.retina == "geometric" and (self.vision == "flow" or self.from_pixels):
+            flag = "--from-pixels" if self.from_pixels else "--vision flow"
+            raise InputError(f"{flag} needs rendered frames. Drop --retina geometric.")
+        if self.vision == "flow" and self.scene == "plain":
+            raise InputError(
+                "Flow is scored on a textured surface, and the plain room has none at the target. "
+                "Use --scene room, drum or an image."
+            )
+        moves_ball = self.target_motion != "still" or "target-leaves" in self.faults.passing
+        if self.vision == "flow" and moves_ball:
+            raise InputError(
+                "--vision flow hides the ball, so it cannot move or leave. For a scene that moves, "
+                "use --scene drum --drum-speed-deg-s."
+            )
 
     def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
         faults, duration = self.faults, duration or self.duration
@@ -168,6 +192,10 @@ class TrialSettings(MotionSettings, EffectChecked):
             yield "frequency", "--schedule sets the frequency"
         if self.rig != "walk":
             yield "walk", "the rig is not the walk"
+        if self.retina == "geometric":
+            yield "scene", "the geometric retina renders nothing"
+        if self.scene != "drum":
+            yield "drum_speed_deg_s", "there is no --scene drum"
         if not self.walk.turn_deg:
             yield "walk.turn_steps", "there is no --walk.turn-deg"
         if not faults.passing:

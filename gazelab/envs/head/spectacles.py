@@ -3,16 +3,17 @@
 import mujoco
 import numpy as np
 
-from gazelab.stimuli.signals import Array
+from gazelab.gl.offscreen import Distortion
 
 
-def apparent_place(data: mujoco.MjData, place: Array, magnification: float, ahead: float) -> Array:
-    """Where lenses show a point: `magnification` times as far off the head's x axis. m, (3,).
+def lenses(data: mujoco.MjData, magnification: float, ahead: float = 0.0) -> Distortion:
+    """Lenses show each point `magnification` times as far off the head's x axis through the eye.
 
     So a turn of the head moves the image that many times as much, and a turn of the eye as much as
-    ever. The head is taken as it will be `ahead` seconds after the pose in `data`.
+    ever. The head is taken as it will be `ahead` seconds after the pose in `data`. The target is
+    not moved, since a trial puts it where it is seen.
     """
-    forward, eye = data.body("head").xmat[::3], data.camera("left_eye").xpos
+    forward, eye = data.body("head").xmat[::3], data.camera("left_eye").xpos.copy()
     forward = forward + ahead * np.cross(data.sensor("head_rate").data, forward)
-    along = forward * forward.dot(place - eye)
-    return eye + along + magnification * (place - eye - along)
+    matrix = magnification * np.eye(3) + (1 - magnification) * np.outer(forward, forward)
+    return Distortion(matrix, eye, data.model.geom("target").id)

@@ -14,18 +14,17 @@ from dm_env import specs
 
 from gazelab import config
 from gazelab.envs.gym import GymAdapter
-from gazelab.envs.head.observation import command_bounds
+from gazelab.envs.head.observation import Observer, VisionName, command_bounds
 from gazelab.envs.head.reward import Costs, RewardWeights
 from gazelab.envs.head.settings import MODEL_FAULTS, Rig, TrialSettings
 from gazelab.envs.head.trial import Trial
 from gazelab.errors import InputError
-from gazelab.stabilization.readings import Stamped
-from gazelab.stabilization.vision import Vision
+from gazelab.stabilization.vision import Flow, Vision
 from gazelab.stimuli.signals import Array
 from gazelab.stimuli.stimulus import Stimulus
 
 EPISODE_OPTIONS = (
-    *("frequency", "schedule", "duration", "target_motion", "spectacles"),
+    *("frequency", "schedule", "duration", "target_motion", "spectacles", "drum_speed_deg_s"),
     *("noise", "faults", "stimulus"),
 )
 """What can change from one episode to the next. The other settings shape the model."""
@@ -64,8 +63,10 @@ class Stabilize(control.Task):
     episode is one trial, and its end is a time limit.
     """
 
-    def __init__(self, trial: Trial, weights: RewardWeights, seed: int | None) -> None:
-        self.random = np.random.RandomState(seed)
+    def __init__(self, trial: Trial, weights: RewardWeights, pixel_binning: int) -> None:
+        settings = trial.settings
+        self.random = np.random.RandomState(settings.seed)
+        self._observe = Observer(trial.head, settings.vision, settings.from_pixels, pixel_binning)
         self._weights, self._costs_of = dataclasses.asdict(weights), Costs(trial.head)
         self._usual = self._next = trial.settings, trial.stimulus
         self._direction = np.zeros(2)
@@ -104,23 +105,12 @@ class Stabilize(control.Task):
 
     def after_step(self, physics: HeadPhysics) -> None:
         trial = physics.trial
-        before, self._direction = self._direction, trial.target_direction()
+        before, self._direction = self._direction + trial.hop, trial.target_direction()
         command = trial.command - trial.mount.rest
         self._costs = self._costs_of(before, self._direction, command, trial.mount.drive.angles())
 
     def get_observation(self, physics: HeadPhysics) -> OrderedDict[str, Array]:
-        """The delayed readings. One that has not yet arrived reads as at rest."""
-        readings, head = physics.trial.readings, physics.trial.head
-        target = readings.target
-        return OrderedDict(
-            gyro=_value(readings.gyro, (0, 0, 0)),
-            orientation=_value(readings.orientation, head.imu.quaternion),
-            accelerometer=_value(readings.accelerometer, (0, 0, 9.81)),
-            encoders=_value(readings.encoders, np.radians([j.offset_deg for j in head.joints])),
-            target=_value(target, (0, 0)),
-            target_seen=np.array([float(target is not None)]),
-            target_age=np.array([0.0 if target is None else readings.time - target.time]),
-        )
+        return self._observe(physics.trial.readings)
 
     def get_reward(self, physics: HeadPhysics) -> float:
         return -sum(self._weights[name] * cost for name, cost in self._costs.items())
@@ -141,7 +131,9 @@ class Environment(control.Environment):
         settings: The rig, the head and the world. Their seed draws each episode's own.
         weights: Of the reward's costs.
         stimulus: Signals that replace the settings' own.
-        vision: What finds the target in the rendered frames.
+        vision: What looks at the rendered frames, in place of the one that the settings name.
+        pixel_binning: With the settings' `from_pixels`, how many of the camera's pixels, each way,
+            are averaged into one.
     """
 
     def __init__(
@@ -150,12 +142,13 @@ class Environment(control.Environment):
         weights: RewardWeights | None = None,
         *,
         stimulus: Stimulus | None = None,
-        vision: Vision | None = None,
+        vision: Vision | Flow | None = None,
+        pixel_binning: int = 1,
     ) -> None:
         trial = Trial(settings, stimulus=stimulus, vision=vision)
         if stimulus is None:
             settings.check_effect(duration=trial.duration)
-        task = Stabilize(trial, config.checked(weights or RewardWeights()), settings.seed)
+        task = Stabilize(trial, config.checked(weights or RewardWeights()), pixel_binning)
         super().__init__(HeadPhysics.of(trial), task, control_timestep=trial.head.period)
 
     def close(self) -> None:
@@ -167,16 +160,20 @@ def make_gym(
     render_mode: str | None = None,
     weights: RewardWeights | Mapping[str, float] | None = None,
     stimulus: Stimulus | None = None,
-    vision: Vision | None = None,
+    vision: VisionName | Vision | Flow | None = None,
+    pixel_binning: int = 1,
     **settings: Any,
 ) -> GymAdapter:
     """A rig as a Gymnasium environment. The other keywords are the fields of `TrialSettings`."""
+    if isinstance(vision, str):
+        settings["vision"], vision = vision, None
     unseeded = TrialSettings(rig=rig, seed=int(np.random.default_rng().integers(2**32)))
     environment = Environment(
         config.updated(unseeded, settings),
         config.build(RewardWeights, config.to_dict(weights or {}), "weights"),
         stimulus=stimulus,
         vision=vision,
+        pixel_binning=pixel_binning,
     )
     return GymAdapter(
         environment, "overview", render_mode, round(1 / environment.control_timestep())
@@ -186,7 +183,3 @@ def make_gym(
 make_platform_gym = functools.partial(make_gym, "platform")
 make_torso_gym = functools.partial(make_gym, "torso")
 make_walk_gym = functools.partial(make_gym, "walk")
-
-
-def _value(reading: Stamped | None, at_rest: Any) -> Array:
-    return np.array(at_rest if reading is None else reading.value, dtype=float)

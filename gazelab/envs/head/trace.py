@@ -18,7 +18,7 @@ from gazelab.rotations import euler_angles
 from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.settings import REFLEXES, TERMS
-from gazelab.stabilization.vision import Vision
+from gazelab.stabilization.vision import Ball, Flow, Vision
 from gazelab.stimuli.signals import Array
 from gazelab.stimuli.stimulus import Stimulus
 
@@ -28,6 +28,7 @@ SIGNALS = tuple("_".join(parts) + "_deg_s" for parts in product(REFLEXES, TERMS,
 TARGET = ("target_x_m", "target_y_m", "target_z_m")
 COMMAND_UNITS = {"velocity": "deg_s", "position": "deg"}
 BLOCK_TICKS = 1000
+NO_FLOW = np.full(3, math.nan)
 
 
 def run_trial(
@@ -35,7 +36,7 @@ def run_trial(
     controller: Controller | Control,
     stimulus: Stimulus | None = None,
     *,
-    vision: Vision | None = None,
+    vision: Vision | Flow | None = None,
     head: SimulatedHead | Head | None = None,
 ) -> Trace:
     """Run a trial and return its whole trace. It writes no file.
@@ -44,7 +45,7 @@ def run_trial(
         settings: The rig, the head and the world.
         controller: A `Controller`, or any function that is called like one.
         stimulus: Signals that replace the settings' own.
-        vision: What finds the target in the rendered frames, in place of the red ball's tracker.
+        vision: What looks at the rendered frames, in place of the one that the settings name.
         head: The head as it truly is, in place of the one that the settings name. The controller
             may have been built from another description.
 
@@ -85,7 +86,17 @@ def trace_blocks(
             signals = signalling.signals.ravel()
             driven = (trial.command, mount.drive.record())
             yield np.concatenate(
-                (seen, trial.target_at_frame, target, signals, *driven, qpos, sensordata)
+                (
+                    seen,
+                    NO_FLOW if latest.flow is None else latest.flow,
+                    trial.hop,
+                    trial.target_at_frame,
+                    target,
+                    signals,
+                    *driven,
+                    qpos,
+                    sensordata,
+                )
             )
 
     stream, last_direction, settling = rows(), None, gaze_shifts.Settling()
@@ -101,10 +112,9 @@ def trace_blocks(
 
 def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
     model, drive = trial.model, trial.mount.drive
-    widths = [5, 2, 2, 3, 3, len(SIGNALS), len(trial.command), len(drive.columns), model.nq]
-    clocks, seen, seen_before, at_frame, target, signals, command, own, qpos, sensordata = np.split(
-        rows, np.cumsum(widths), axis=1
-    )
+    widths = [5, 2, 2, 3, 2, 3, 3, len(SIGNALS), len(trial.command), len(drive.columns), model.nq]
+    clocks, seen, seen_before, flow, hop, *rest = np.split(rows, np.cumsum(widths), axis=1)
+    at_frame, target, signals, command, own, qpos, sensordata = rest
 
     def sensor(name: str) -> Array:
         return sensordata[:, model.sensor(name).adr[0] :][:, : model.sensor(name).dim[0]]
@@ -115,7 +125,7 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
     time, frequency, motion_time, frame_time, time_before = clocks.T
     true = camera_direction(sensor("target_in_camera"))
     before = np.vstack([true[0] if last_direction is None else last_direction, true[:-1]])
-    slip = image_velocity(before, true, trial.tick)
+    slip = image_velocity(before + hop, true, trial.tick)
     between_frames = np.where(frame_time > time_before, frame_time - time_before, np.nan)
     pixel_slip = image_velocity(seen_before, seen, between_frames[:, None])
     torsion = -(sensor("camera_rate") * sensor("camera_back")).sum(axis=1)
@@ -123,7 +133,7 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
         f"{joint.name}_command_{COMMAND_UNITS[joint.command]}" for joint in trial.head.joints
     )
     is_cyclic, course = trial.world.motion.is_cyclic, trial.world.motion.course
-    turning = {}
+    may_see_flow, turning = not isinstance(trial.mount.spec.vision, Ball | None), {}
     if course is not None:
         turning["turn_rate_deg_s"] = np.degrees(frequency * course.turn_rate(motion_time))
     return {
@@ -136,6 +146,7 @@ def _columns(trial: Trial, rows: Array, last_direction: Array | None) -> Trace:
         **named("slip_{}_deg_s", "uv", np.degrees(slip)),
         "slip_torsion_deg_s": np.degrees(torsion),
         **named("pixel_slip_{}_deg_s", "uv", np.degrees(pixel_slip)),
+        **(named("flow_{}_deg_s", AXES, np.degrees(flow)) if may_see_flow else {}),
         "frame_time_s": frame_time,
         **named("frame_true_{}_deg", "uv", np.degrees(camera_direction(at_frame))),
         **named("head_{}_deg", AXES, np.degrees(euler_angles(sensor("head_orientation")))),

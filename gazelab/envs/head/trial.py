@@ -24,7 +24,7 @@ from gazelab.stabilization.command import Command
 from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Direction, Readings
-from gazelab.stabilization.vision import Vision
+from gazelab.stabilization.vision import Flow, Vision
 from gazelab.stimuli.body_motion import BodyMotion
 from gazelab.stimuli.signals import Array, Constant
 from gazelab.stimuli.stimulus import Stimulus, World
@@ -43,7 +43,7 @@ class Trial:
         settings: What every part is made from, unless it is given below.
         head: The head as it truly is: a description, or one with its own model and drive.
         stimulus: Signals that replace the settings' own.
-        vision: What finds the target in the rendered frames, in place of the red ball's tracker.
+        vision: What looks at the rendered frames, in place of the one that the settings name.
 
     Attributes:
         frequency: Of the platform or the torso, in Hz. Setting it between ticks replaces the
@@ -55,6 +55,8 @@ class Trial:
         duration: When `run` ends, in s. It may be set, to `math.inf` for never.
         time, readings, command, phase: The present tick's time (s), `Readings`, joint velocities
             (rad/s) or set points (rad), and the name of the stimulus's phase.
+        hop: The part of `target_direction`'s change over the last tick, or the last `step`, that is
+            not slip, in rad. It is 0 unless a hidden target moved to another point of the scene.
         head: The description to build a controller with.
         mount: The head's sensors and drives.
         model, data: MuJoCo's.
@@ -62,6 +64,7 @@ class Trial:
 
     world: World
     readings: Readings
+    hop: Array
 
     def __init__(
         self,
@@ -69,7 +72,7 @@ class Trial:
         head: SimulatedHead | Head | None = None,
         *,
         stimulus: Stimulus | None = None,
-        vision: Vision | None = None,
+        vision: Vision | Flow | None = None,
     ) -> None:
         self.settings = settings = config.checked(settings)
         self.stimulus = stimulus or Stimulus()
@@ -81,7 +84,10 @@ class Trial:
         vision = stock_vision if vision is None else vision
         self.recording = from_settings.recording_from_settings(settings)
         motion = self._body_motion(settings.seed)
-        model, self._first_motion = head.on_rig(motion, settings.target_distance_m), motion
+        model, self._first_motion = (
+            from_settings.model_from_settings(settings, head, motion),
+            motion,
+        )
 
         self._ticks_per_command = math.ceil(self.head.period / LONGEST_TICK - 1e-9)
         self.tick = self.head.period / self._ticks_per_command
@@ -96,6 +102,8 @@ class Trial:
             vision=vision,
             target="target" if vision is None else None,
             geom_groups=ROOM_GROUPS,
+            from_pixels=settings.from_pixels,
+            smooth=model.nmesh > 0,  # Only a scenery has meshes.
         )
         self.mount = Mount(model, self.data, spec)
         self._start(settings.seed, motion)
@@ -116,8 +124,8 @@ class Trial:
 
     def step(self, command: Command | ArrayLike) -> None:
         """Hold a `Command`, or each joint's velocity or set point, for one control period."""
-        for _ in self._hold(command):
-            pass
+        hops = [self.hop for _ in self._hold(command)]
+        self.hop = sum(hops[1:], self.hop)
 
     def move_target(self, position: ArrayLike) -> None:
         """Hold the target at a place in the room (m) from the next tick on."""
@@ -136,7 +144,7 @@ class Trial:
         """A new trial of the same head and stimulus at time 0, with the geometric retina."""
         twin = copy.copy(self)
         twin.data = mujoco.MjData(self.model)
-        spec = dataclasses.replace(self.mount.spec, vision=None, target="target")
+        spec = dataclasses.replace(self.mount.spec, vision=None, target="target", from_pixels=False)
         twin.mount = Mount(self.model, twin.data, spec)
         twin.reset()
         return twin
@@ -207,7 +215,9 @@ class Trial:
             raise InputError("This motion needs another rig or room. Give it to a new trial.")
         settings, data, mount = self.settings, self.data, self.mount
         mujoco.mj_resetData(self.model, data)
+        mujoco.mj_forward(self.model, data)
         self._target = Target(data, motion.course)
+        mount.lenses = self._target.distortion
         self.world = from_settings.world_from_settings(
             settings, seed, motion, self._target.home[2], self.stimulus
         )
@@ -278,14 +288,14 @@ class Trial:
     def _sense(self) -> None:
         self._show(self.time)
         place_limbs(self.data, self.world.motion.limb_poses(self.rig.clock))
-        self.readings = self.mount.read()
+        self.readings, self.hop = self.mount.read(), self._target.hop()
         if self.mount.frame.time == self.time:
             self.target_at_frame = self.data.sensordata[self._target_sensor].copy()
 
     def _show(self, time: float, early: float = 0.0) -> None:
         """Set the light and the target for a time, which is `early` seconds before the rig's."""
         self.mount.dark = not self.world.light(time)
-        self._target.show(self.world, time, self.rig.clock - early * self.rig.rate)
+        self._target.show(self.world, time, self.rig.clock - early * self.rig.rate, not early)
 
 
 def _fits_room_of(motion: BodyMotion, first: BodyMotion) -> bool:

@@ -21,12 +21,15 @@ from gazelab.analysis.slip import image_velocity
 from gazelab.envs.head import from_settings
 from gazelab.envs.head.retina import camera_direction
 from gazelab.envs.head.rig_motors import place_limbs
-from gazelab.envs.head.trace import set_pose
+from gazelab.envs.head.spectacles import lenses
+from gazelab.envs.head.target import Drum, roams
+from gazelab.envs.head.trace import TARGET, set_pose
 from gazelab.errors import InputError
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.gl.offscreen import only_groups
+from gazelab.gl.offscreen import Distortion, only_groups
 from gazelab.models.eye.display import colour_tendons
 from gazelab.models.rig_scenes import ROOM_GROUPS
+from gazelab.models.scenery import THINGS_GROUP
 from gazelab.reporting.head_film import GAZE_ERROR, PLOT_SPAN, SLIP, HeadFilm
 from gazelab.reporting.settings import FilmSettings
 from gazelab.reporting.video import write_video
@@ -66,9 +69,10 @@ class Stage:
             settings, settings.seed, motion, 0, Stimulus()
         )
         self.camera, self.cameras = head.description.camera, (*head.close_ups, "overview")
-        self.model = model = head.on_rig(motion, settings.target_distance_m)
+        self.model = model = from_settings.model_from_settings(settings, head, motion)
         self.data, self.unstabilized = mujoco.MjData(model), mujoco.MjData(model)
         self.plotted = GAZE_ERROR if self.world.jumps else SLIP
+        self._drum, self._roams = Drum(model), roams(model, motion.course)
         self._tensions = [f"{model.tendon(i).name}_tension_n" for i in range(model.ntendon)]
         self._head_qpos = np.zeros(model.nq, bool)
         mount, body = model.site("head_mount").bodyid[0], model.camera("left_eye").bodyid[0]
@@ -80,27 +84,52 @@ class Stage:
 
     def pose(self, row: Row) -> None:
         set_pose(self.model, self.data, row)
+        self._drum.turn_to(self.data, self.world.surround(row["time_s"]))
         place_limbs(self.data, self.world.motion.limb_poses(row.get("motion_time_s", 0.0)))
         mujoco.mj_fwdPosition(self.model, self.data)
         colour_tendons(self.model, np.array([row[name] for name in self._tensions]))
 
-    def pose_unstabilized(self, row: Row) -> np.ndarray:
-        """Hold the head's joints at rest, and return the target's (u, v) in rad."""
+    def lenses(self, data: mujoco.MjData) -> Distortion | None:
+        magnification = self.world.lens(0.0)
+        return None if magnification == 1 else lenses(data, magnification)
+
+    def place(self, row: Row) -> np.ndarray:
+        """Where the target really is. A trace has where the spectacles show it."""
+        seen = np.array([row[name] for name in TARGET])
+        if self.world.lens(0.0) == 1:
+            return seen
+        self.pose(row)
+        return lenses(self.data, self.world.lens(0.0)).undo(seen)
+
+    def pose_unstabilized(self, row: Row, place: np.ndarray) -> np.ndarray:
+        """Hold the head's joints at rest, and return the (u, v) in rad of a target at a place."""
         data = self.unstabilized
         set_pose(self.model, data, row)
+        self._drum.turn_to(data, self.world.surround(row["time_s"]))
         data.qpos[self._head_qpos] = self.model.qpos0[self._head_qpos]
         mujoco.mj_fwdPosition(self.model, data)
+        distortion, target = self.lenses(data), self.model.body("target").mocapid[0]
+        data.mocap_pos[target] = place if distortion is None else distortion(place)
+        mujoco.mj_kinematics(self.model, data)
         mujoco.mj_sensorPos(self.model, data)
         return camera_direction(data.sensor("target_in_camera").data)
 
+    def unstabilized_step(self, before: Row, row: Row, direction: np.ndarray) -> np.ndarray:
+        """The (u, v) at a row of the point that the row before it scored, given the row's own."""
+        if not self._roams:
+            return direction
+        turn = self.world.surround(row["time_s"]) - self.world.surround(before["time_s"])
+        return self.pose_unstabilized(row, self._drum.carried(self.place(before), turn))
+
 
 def _frames(stage: Stage, controller: str, trace: Path, film: FilmSettings) -> Iterator[np.ndarray]:
-    opening = itertools.islice(_with_slips(stage, trace), 3000)
+    opening = itertools.islice(rows_with_slips(stage, trace), 3000)
     top = float(np.percentile([slip[2] for _, slip in opening], 99))
     aspect = stage.camera.width_px / stage.camera.height_px
     names = controller, stage.world.name
     layout = HeadFilm(film.width, film.height, aspect, stage.plotted, top, *names)
-    room_only = only_groups(ROOM_GROUPS)
+    room_only, clear_view = only_groups(ROOM_GROUPS), mujoco.MjvOption()
+    clear_view.geomgroup[THINGS_GROUP] = False
     cameras = stage.cameras
     recent: deque[tuple[float, float, float]] = deque()
     interval, shown = (film.speed or 1.0) / film.fps, 0
@@ -109,7 +138,7 @@ def _frames(stage: Stage, controller: str, trace: Path, film: FilmSettings) -> I
         scene = stack.enter_context(gl.renderer(stage.model, width, -(-height // len(cameras))))
         view = stack.enter_context(gl.renderer(stage.model, *layout.view_size))
         before = None
-        for row, slip in _with_slips(stage, trace):
+        for row, slip in rows_with_slips(stage, trace):
             recent.append(slip)
             while recent[0][0] < row["time_s"] - PLOT_SPAN:
                 recent.popleft()
@@ -117,38 +146,41 @@ def _frames(stage: Stage, controller: str, trace: Path, film: FilmSettings) -> I
                 share = (time - before["time_s"]) / (row["time_s"] - before["time_s"])
                 between = {key: old + share * (row[key] - old) for key, old in before.items()}
                 stage.pose(between)
-                stage.pose_unstabilized(between)
+                stage.pose_unstabilized(between, stage.place(between))
                 shots = []
                 for camera in cameras:
-                    scene.update_scene(stage.data, camera)
+                    scene.update_scene(stage.data, camera, clear_view)
                     shots.append(scene.render())
                 pictures = [np.vstack(shots)[:height]]
                 for data in (stage.data, stage.unstabilized):
                     view.update_scene(data, "left_eye", room_only)
+                    if (distortion := stage.lenses(data)) is not None:
+                        distortion.apply(view.scene)
                     pictures.append(view.render())
                 yield layout.compose(time, pictures, np.array(recent))
                 shown += 1
             before = row
 
 
-def _with_slips(stage: Stage, trace: Path) -> Iterator[tuple[Row, tuple[float, float, float]]]:
+def rows_with_slips(stage: Stage, trace: Path) -> Iterator[tuple[Row, tuple[float, float, float]]]:
     """Each row of a trace file, with its time and what is plotted, with and without control."""
-    last_time, last_direction = -math.inf, np.zeros(2)
+    last_time, last_direction, last_row = -math.inf, np.zeros(2), None
     try:
         with trace.open(newline="", encoding="utf-8") as file:
             for cells in csv.DictReader(file):
                 row = {name: float(cell) for name, cell in cells.items()}
-                time, direction = row["time_s"], stage.pose_unstabilized(row)
+                time, direction = row["time_s"], stage.pose_unstabilized(row, stage.place(row))
                 if time <= last_time:
                     raise ValueError("time does not advance")
-                unstabilized = image_velocity(last_direction, direction, time - last_time)
+                moved = stage.unstabilized_step(last_row or row, row, direction)
+                unstabilized = image_velocity(last_direction, moved, time - last_time)
                 slip = math.hypot(row["slip_u_deg_s"], row["slip_v_deg_s"])
                 if stage.plotted is GAZE_ERROR:
                     error = math.hypot(row["true_u_deg"], row["true_v_deg"])
                     yield row, (time, error, math.degrees(math.hypot(*direction)))
                 else:
                     yield row, (time, slip, math.degrees(math.hypot(*unstabilized)))
-                last_time, last_direction = time, direction
+                last_time, last_direction, last_row = time, direction, row
         if last_time <= 0:
             raise ValueError("no rows")
     except (OSError, KeyError, TypeError, ValueError, csv.Error) as error:

@@ -88,10 +88,15 @@ def write(
 
 
 def _turns(ours: Measurement, unstabilized: Measurement) -> Section:
+    scored = (
+        "At each tick, slip is that of the still point of the scene which lies ahead of it. So a "
+        "camera that turns with the body slips at the rate of the turn."
+        if "flow_share" in ours.figures
+        else "The target keeps its distance ahead of it. So in a turn the camera must follow the "
+        "target round, and the room's image, which then slips at the turn's rate, is not scored."
+    )
     text = (
-        "The target keeps its distance ahead of the body's course, which is its path without the "
-        "sway. So in a turn the camera must follow the target round, and the room's image, which "
-        "then slips at the rate of the turn, is not scored.\n\nThe course is turning while its "
+        f"The body's course is its path without the sway. {scored}\n\nIt is turning while its "
         f"heading changes by over {turns.LEAST_TURN_RATE_DEG_S:g} °/s, and settling for "
         f"{turns.SETTLING_TIME:g} s after that. No time is left out for a turn or a quick phase: "
         "the scores above cover all three parts."
@@ -139,5 +144,11 @@ def _method(settings: StabilizeSettings, ours: Measurement) -> str:
         text += (
             " The direction found in the rendered frames agrees with geometry within "
             f"{ours.figures['tracking_error_deg']:.3f}° RMS."
+        )
+    if "flow_share" in ours.figures:
+        text += (
+            " The ball is hidden, so the target is a point on a textured surface ahead. The "
+            "controller is not told of it: it has the flow of the whole image, which was measured "
+            f"for {ours.figures['flow_share']:.0%} of that time."
         )
     return text

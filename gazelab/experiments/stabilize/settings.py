@@ -43,6 +43,8 @@ class StabilizeSettings(ControllerSettings, TrialSettings):
             yield "film", "there is no --video"
         for name in _ignored_by(self.controller):
             yield name, f"the controller {self.controller} does not use it"
+        if self.controller in CONTROLLERS:
+            yield "from_pixels", f"the controller {self.controller} does not look at pixels"
         if self.controller == "none":
             yield "policy", "the controller none makes no saccades"
 

@@ -10,6 +10,8 @@ MOST_REMOVED = 0.5
 """A replay that lacks more than this share of the recorded speed says little of the recording."""
 LEAST_IN_VIEW = 0.5
 """Vision is not called clear if the target was seen for less than this share of the time."""
+MOST_OFF_CENTRE_DEG = 20.0
+"""Nor is it if a hidden target was further than this from the line of sight."""
 WORSE_FACTOR, WORSE_MARGIN_DEG_S = 1.005, 0.005
 """Slip counts as worse than with no control only beyond rounding."""
 
@@ -52,16 +54,23 @@ def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> s
     is_worse = slip > WORSE_FACTOR * without + WORSE_MARGIN_DEG_S
     if is_worse:
         sentences.append("The controller did worse than no control.")
-    if slip >= CLEAR_VISION_DEG_S or figures["target_in_view"] >= LEAST_IN_VIEW:
+    by_flow = "flow_share" in figures
+    seen = figures["flow_share" if by_flow else "target_in_view"]
+    is_lost = by_flow and figures["off_centre_deg"] > MOST_OFF_CENTRE_DEG
+    if slip >= CLEAR_VISION_DEG_S or (seen >= LEAST_IN_VIEW and not is_lost):
         side = "under" if slip < CLEAR_VISION_DEG_S else "over"
         sentences.append(
             f"{'Its slip' if is_worse else 'That'} is {side} the {CLEAR_VISION_DEG_S:g} °/s that "
             "clear vision allows."
         )
-    if figures["target_in_view"] < 0.99:
+    if by_flow:
         sentences.append(
-            f"The target was seen for only {figures['target_in_view']:.0%} of that time."
+            f"The ball was hidden, and slip is that of a point of the scene ahead, which was "
+            f"{figures['off_centre_deg']:.1f}° RMS from the image's centre."
         )
+    if seen < 0.99:
+        what = "Flow was measured" if by_flow else "The target was seen"
+        sentences.append(f"{what} for only {seen:.0%} of that time.")
     if ours.jumps:
         shifts = figures["gaze_shifts"]
         sentences.append(
@@ -72,7 +81,7 @@ def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> s
     if ours.has_rolling_eyes:
         sentences.append(f"Torsional slip was {figures['slip_torsion_deg_s']:.2f} °/s.")
     if "turns" in figures:
-        sentences.append(_on_turns(figures["turns"]))
+        sentences.append(_on_turns(figures["turns"], by_flow))
     elif "motion" in figures:
         heading = figures["motion"]["removed_heading_range_deg"]
         sentences.append(
@@ -82,9 +91,10 @@ def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> s
     return " ".join(sentences)
 
 
-def _on_turns(figures: dict[str, float]) -> str:
+def _on_turns(figures: dict[str, float], by_flow: bool) -> str:
+    body = "The body" if by_flow else "The target went ahead of the body, which"
     if not figures["turning_s"]:
-        return "The target went ahead of the body, which made no turn."
+        return f"{body} made no turn."
     whens = ("in the turns", f"in the {turns.SETTLING_TIME:g} s after them", "on the straight")
     slips = [
         f"{figures[f'{part}_slip_deg_s']:.2f} °/s {when}"
@@ -92,6 +102,6 @@ def _on_turns(figures: dict[str, float]) -> str:
         if figures[f"{part}_slip_deg_s"] >= 0  # An empty part has NaN.
     ]
     return (
-        f"The target went ahead of the body, which turned through {figures['turned_deg']:.0f}°. "
+        f"{body} turned through {figures['turned_deg']:.0f}°. "
         f"With any quick phases counted, slip was {', '.join(slips)}."
     )

@@ -1,0 +1,241 @@
+"""What a head's camera sees in place of the plain room: a textured room, a drum, or an image.
+
+Every surface glows with its texture, so that it looks the same from anywhere. It is drawn from its
+front only, so that no wall hides the head from a viewer outside.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from gazelab.models import textures
+from gazelab.models.rig_scenes import DECORATION_GROUP
+from gazelab.models.textures import Texture
+
+DRUM = "drum"
+"""The name of the drum's mocap body."""
+THINGS_GROUP = 1
+"""The geom group of what stands in the room, and so may hide the head from a film's overview."""
+STRIPE_PAIRS, DRUM_TILES, DRUM_FACETS = 2, 9, 144
+"""Nine tiles of two pairs make stripes 10° wide."""
+BALL_CLEARANCE = 0.05
+"""A surface stands this far (m) behind the centre of a ball that is seen."""
+UP = np.array([0.0, 0.0, 1.0])
+
+
+class Layout(NamedTuple):
+    """Where the head and its target are, in the room's frame and in m.
+
+    Attributes:
+        eye: The camera's place at the start, shape (3,).
+        target: The target's place at the start, shape (3,).
+        distance: From the eyes to the target, at the end of a straight walk.
+        swept: The corners of a box that holds the head and the target, if both travel; (2, 3).
+        has_ball: Whether the ball is seen. If not, a surface passes through its place.
+    """
+
+    eye: np.ndarray
+    target: np.ndarray
+    distance: float
+    swept: np.ndarray | None
+    has_ball: bool
+
+    @property
+    def axes(self) -> np.ndarray:
+        """Rows ahead, left and up. Ahead is level, and the nearest of x and y to the target."""
+        x, y, _ = self.target - self.eye
+        heading = math.pi / 2 * round(math.atan2(y, x) / (math.pi / 2))
+        cos, sin = round(math.cos(heading)), round(math.sin(heading))
+        return np.array([[cos, sin, 0], [-sin, cos, 0], UP])
+
+    @property
+    def backdrop(self) -> np.ndarray:
+        """The point of a surface that stands at the target."""
+        return np.asarray(self.target + self.has_ball * BALL_CLEARANCE * self.axes[0])
+
+
+Scenery = Callable[[mujoco.MjSpec, Layout], None]
+"""Adds geoms to a rig's scene."""
+
+
+def furnish(scene: mujoco.MjSpec, scenery: Scenery, layout: Layout) -> None:
+    """Replace the plain room. Its floor stays for viewers, and so does a ball that is hidden."""
+    scene.delete(scene.body("far_wall"))
+    scene.geom("floor").group = DECORATION_GROUP
+    if not layout.has_ball:
+        scene.geom("target").group = DECORATION_GROUP
+    scenery(scene, layout)
+    if layout.swept is not None:  # The camera must see the far end.
+        across = 2 * math.dist(*layout.swept) / scene.stat.extent
+        scene.visual.map.zfar = max(scene.visual.map.zfar, across)
+
+
+def textured_room(scene: mujoco.MjSpec, layout: Layout) -> None:
+    """Walls, a floor and a ceiling, with things at many depths."""
+    if layout.swept is None:
+        size, ends = math.dist(layout.eye, layout.target), np.array([layout.eye, layout.target])
+        low, high = ends.min(axis=0) - 1.2 * size - 1, ends.max(axis=0) + 1.2 * size + 1
+        low[2] = min(0, layout.target[2] - 0.1)
+        _stand_round_target(scene, layout, low[2])
+    else:
+        low, high = layout.swept + np.array([[-0.8, -0.8, 0], [0.8, 0.8, 3]])
+        _stand_along_walls(scene, low, high)
+    scene.delete(scene.geom("floor"))
+    faces = _box(low, high, 3.0, inward=True)
+    _add(scene, "walls", textures.dead_leaves(1, (0.95, 0.95, 0.9)), faces[:4] + faces[5:])
+    _add(scene, "ground", textures.dead_leaves(2, (0.6, 0.62, 0.66)), faces[4:5])
+
+
+def striped_drum(scene: mujoco.MjSpec, layout: Layout) -> None:
+    """An upright cylinder round the head, through the target. It can turn about its axis."""
+    if layout.swept is None:
+        ahead = layout.axes[0]
+        walked = max(ahead.dot(layout.target - layout.eye) - layout.distance, 0)
+        centre = layout.eye + ahead * walked / 2
+        radius = max(math.dist(centre[:2], layout.backdrop[:2]), 0.2)
+        radius *= 1.1 if layout.has_ball else 1  # A ball may move in the plane that touches it.
+    else:
+        centre = layout.swept.mean(axis=0) + layout.eye[2] * UP
+        radius = math.dist(*layout.swept) / 2
+    angles = np.linspace(0, -math.tau, DRUM_FACETS + 1)
+    rim = radius * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    along, half_height = np.linspace(0, DRUM_TILES, DRUM_FACETS + 1), 3 * radius
+    tiles_up = 3 * DRUM_TILES / math.tau
+    facets = [
+        _Face((a + b) / 2, (b - a) / 2, half_height * UP, (u, next_u), (-tiles_up, tiles_up))
+        for a, b, u, next_u in zip(rim, rim[1:], along, along[1:], strict=False)
+    ]
+    drum = scene.worldbody.add_body(name=DRUM, mocap=True, pos=centre)
+    _add(scene, "stripes", textures.stripes(STRIPE_PAIRS), facets, drum)
+
+
+class Wallpaper(NamedTuple):
+    """A `Scenery`: a box round the head, papered with an image and its mirror images.
+
+    The wall ahead passes through the target. The image is centred on it, and is just large enough
+    to fill the camera's view from the target's distance.
+
+    Attributes:
+        image: RGB, with the top row first.
+        view: The camera's width and height, each over its focal length.
+    """
+
+    image: Texture
+    view: tuple[float, float]
+
+    def __call__(self, scene: mujoco.MjSpec, layout: Layout) -> None:
+        if layout.swept is None:
+            reach, ahead = 3 * math.dist(layout.eye, layout.target), layout.axes[0]
+            centre = layout.backdrop - reach * ahead
+            low, high = centre - reach, centre + reach
+        else:
+            low, high = layout.swept + np.array([-UP, UP * (2 * layout.eye[2] + 1)])
+        height, width, _ = self.image.shape
+        pixel = layout.distance * max(self.view[0] / width, self.view[1] / height)
+        image = textures.without_red(self.image) if layout.has_ball else self.image
+        # The image itself is the top left quarter of the texture.
+        faces = _box(low, high, 2 * pixel * np.array([width, height]), inward=True, middle=0.25)
+        _add(scene, "wallpaper", textures.mirrored(image), faces)
+
+
+class _Face(NamedTuple):
+    """A rectangle as its centre and half of each side, and the texture's tiles along each."""
+
+    centre: np.ndarray
+    right: np.ndarray
+    up: np.ndarray
+    across: tuple[float, float]
+    down: tuple[float, float]
+
+
+def _stand_round_target(scene: mujoco.MjSpec, layout: Layout, floor: float) -> None:
+    """A screen at the target, a post and a low crate before it, and two cabinets beyond it."""
+    size, place, axes = math.dist(layout.eye, layout.target), layout.backdrop, layout.axes
+
+    def standing(ahead: tuple[float, float], left: tuple[float, float], top: float) -> np.ndarray:
+        """The corners of a box on the floor. They count from the target, in `size`s."""
+        corners = place + size * np.array([ahead, left, (0, top)]).T @ axes
+        corners[0, 2] = min(floor, corners[1, 2] - 0.01)
+        return np.sort(corners, axis=0)
+
+    screen = _box(*standing((0, 0.01), (-0.4, 0.4), 0.5), layout.distance)
+    front = [face for face in screen if np.cross(face.up, face.right).dot(axes[0]) > 0]
+    _add(scene, "screen", textures.dead_leaves(3, (0.85, 1, 0.9)), front)
+    near = [standing((-0.45, -0.42), (0.24, 0.27), 1), standing((-0.4, -0.2), (-0.5, -0.2), -0.2)]
+    far = [standing((0.5, 0.9), (0.85, 1.3), 0.3), standing((0.8, 1.2), (-1.6, -1.05), 0.1)]
+    faces = [face for corners in near + far for face in _box(*corners, 1.5 * layout.distance)]
+    _add(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
+
+
+def _stand_along_walls(scene: mujoco.MjSpec, low: np.ndarray, high: np.ndarray) -> None:
+    """Crates of many heights against each wall, about 2 m apart."""
+    rng, faces = np.random.default_rng(0), []
+    for along, wall in ((0, low), (0, high), (1, low), (1, high)):
+        count = min(math.ceil((high[along] - low[along]) / 2), 200)
+        for place in np.linspace(low[along], high[along], 2 * count + 1)[1::2]:
+            foot = np.array([*wall[:2], low[2]])
+            foot[along], half = place, np.full(2, 0.8)
+            half[along] = rng.uniform(0.2, 0.5)
+            faces += _box(foot - np.r_[half, 0], foot + np.r_[half, rng.uniform(0.5, 2.2)], 2.0)
+    _add(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
+
+
+def _box(
+    low: np.ndarray,
+    high: np.ndarray,
+    tile: float | np.ndarray,
+    inward: bool = False,
+    middle: float = 0.0,
+) -> list[_Face]:
+    """The four sides, the bottom and the top of a box, seen from outside or from within.
+
+    A tile of the texture is `tile` wide and high (m), and its point (`middle`, `middle`) lies at
+    the centre of each face.
+    """
+    centre, half, faces = (low + high) / 2, (high - low) / 2, []
+    x, y, z = np.eye(3)
+    for outward, up in ((x, z), (-x, z), (y, z), (-y, z), (-z, x), (z, x)):
+        right = np.cross(outward, up) * (1 if inward else -1)
+        across, down = half.dot(np.abs([right, up]).T) / tile
+        tiles = (middle - across, middle + across), (middle - down, middle + down)
+        faces.append(_Face(centre + half * outward, half * right, half * up, *tiles))
+    return faces
+
+
+def _add(
+    scene: mujoco.MjSpec,
+    name: str,
+    texture: Texture,
+    faces: list[_Face],
+    body: mujoco.MjsBody | None = None,
+) -> mujoco.MjsGeom:
+    """Add faces that share a texture, as one mesh."""
+    height, width, _ = texture.shape
+    flat = mujoco.mjtTexture.mjTEXTURE_2D
+    image = scene.add_texture(name=name, type=flat, width=width, height=height, nchannel=3)
+    image.data = texture.tobytes()
+    material = scene.add_material(name=name, emission=1, specular=0)
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+    corners = ((0, 0), (0, 1), (1, 1), (1, 0))  # Anticlockwise from the top left.
+    points = [
+        f.centre + (2 * i - 1) * f.right - (2 * j - 1) * f.up for f in faces for i, j in corners
+    ]
+    triangles = (4 * np.arange(len(faces))[:, None] + [0, 1, 2, 0, 2, 3]).ravel()
+    scene.add_mesh(
+        name=name,
+        uservert=np.ravel(points),
+        userface=triangles,
+        usertexcoord=np.ravel([(f.across[i], f.down[j]) for f in faces for i, j in corners]),
+        userfacetexcoord=triangles,
+        inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+    )
+    return (body or scene.worldbody).add_geom(
+        scene.find_default("room"),
+        name=name,
+        type=mujoco.mjtGeom.mjGEOM_MESH,
+        meshname=name,
+        material=name,
+    )
