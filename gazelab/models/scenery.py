@@ -6,10 +6,12 @@ front only, so that no wall hides the head from a viewer outside.
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gazelab.models import textures
 from gazelab.models.rig_scenes import DECORATION_GROUP
@@ -84,7 +86,7 @@ def textured_room(scene: mujoco.MjSpec, layout: Layout) -> None:
         low, high = layout.swept + np.array([[-0.8, -0.8, 0], [0.8, 0.8, 3]])
         _stand_along_walls(scene, low, high)
     scene.delete(scene.geom("floor"))
-    faces = _box(low, high, 3.0, inward=True)
+    faces = _box((low, high), 3.0, inward=True)
     _add(scene, "walls", textures.dead_leaves(1, (0.95, 0.95, 0.9)), faces[:4] + faces[5:])
     _add(scene, "ground", textures.dead_leaves(2, (0.6, 0.62, 0.66)), faces[4:5])
 
@@ -112,7 +114,8 @@ def striped_drum(scene: mujoco.MjSpec, layout: Layout) -> None:
     _add(scene, "stripes", textures.stripes(STRIPE_PAIRS), facets, drum)
 
 
-class Wallpaper(NamedTuple):
+@dataclass(frozen=True)
+class Wallpaper:
     """A `Scenery`: a box round the head, papered with an image and its mirror images.
 
     The wall ahead passes through the target. The image is centred on it, and is just large enough
@@ -137,7 +140,7 @@ class Wallpaper(NamedTuple):
         pixel = layout.distance * max(self.view[0] / width, self.view[1] / height)
         image = textures.without_red(self.image) if layout.has_ball else self.image
         # The image itself is the top left quarter of the texture.
-        faces = _box(low, high, 2 * pixel * np.array([width, height]), inward=True, middle=0.25)
+        faces = _box((low, high), 2 * pixel * np.array([width, height]), inward=True, middle=0.25)
         _add(scene, "wallpaper", textures.mirrored(image), faces)
 
 
@@ -161,12 +164,12 @@ def _stand_round_target(scene: mujoco.MjSpec, layout: Layout, floor: float) -> N
         corners[0, 2] = min(floor, corners[1, 2] - 0.01)
         return np.sort(corners, axis=0)
 
-    screen = _box(*standing((0, 0.01), (-0.4, 0.4), 0.5), layout.distance)
+    screen = _box(standing((0, 0.01), (-0.4, 0.4), 0.5), layout.distance)
     front = [face for face in screen if np.cross(face.up, face.right).dot(axes[0]) > 0]
     _add(scene, "screen", textures.dead_leaves(3, (0.85, 1, 0.9)), front)
     near = [standing((-0.45, -0.42), (0.24, 0.27), 1), standing((-0.4, -0.2), (-0.5, -0.2), -0.2)]
     far = [standing((0.5, 0.9), (0.85, 1.3), 0.3), standing((0.8, 1.2), (-1.6, -1.05), 0.1)]
-    faces = [face for corners in near + far for face in _box(*corners, 1.5 * layout.distance)]
+    faces = [face for corners in near + far for face in _box(corners, 1.5 * layout.distance)]
     _add(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
 
 
@@ -179,22 +182,22 @@ def _stand_along_walls(scene: mujoco.MjSpec, low: np.ndarray, high: np.ndarray) 
             foot = np.array([*wall[:2], low[2]])
             foot[along], half = place, np.full(2, 0.8)
             half[along] = rng.uniform(0.2, 0.5)
-            faces += _box(foot - np.r_[half, 0], foot + np.r_[half, rng.uniform(0.5, 2.2)], 2.0)
+            faces += _box(foot + np.array([[*-half, 0], [*half, rng.uniform(0.5, 2.2)]]), 2.0)
     _add(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
 
 
 def _box(
-    low: np.ndarray,
-    high: np.ndarray,
+    corners: ArrayLike,
     tile: float | np.ndarray,
     inward: bool = False,
     middle: float = 0.0,
 ) -> list[_Face]:
     """The four sides, the bottom and the top of a box, seen from outside or from within.
 
-    A tile of the texture is `tile` wide and high (m), and its point (`middle`, `middle`) lies at
-    the centre of each face.
+    Its corners are the least and the greatest, shape (2, 3). A tile of the texture is `tile` wide
+    and high (m), and its point (`middle`, `middle`) lies at the centre of each face.
     """
+    low, high = np.asarray(corners)
     centre, half, faces = (low + high) / 2, (high - low) / 2, []
     x, y, z = np.eye(3)
     for outward, up in ((x, z), (-x, z), (y, z), (-y, z), (-z, x), (z, x)):
