@@ -21,6 +21,7 @@ COMMANDS = {
     "compare": "Set eye-tracker recordings beside the model",
     "clinic": "Weaken or operate on an eye's muscles, and chart the squint",
     "spectacles": "Adapt the VOR to magnifying lenses, and measure its gain in the dark",
+    "describe": "Write a head description from a robot's MJCF or URDF",
     "sweep": "Run a grid of settings and seeds",
     "doctor": "Check the installation",
 }
@@ -53,6 +54,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             importlib.import_module(f"gazelab.cli.{name}").main(flags)
     except (InputError, OSError) as error:
         print(f"gazelab: error: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        print(
+            f"gazelab: error: this needs {error.name}, which is not installed. A robot's small "
+            "install has no commands: run `pip install .` for all of gazelab.",
+            file=sys.stderr,
+        )
         return 2
     except KeyboardInterrupt as interrupt:
         print(f"gazelab: interrupted. {interrupt}".rstrip(), file=sys.stderr)

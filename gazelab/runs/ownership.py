@@ -49,6 +49,8 @@ def usual_outputs(command: str, config_text: str) -> list[str]:
     video = f"video.{film.get('format')}" if isinstance(film, dict) else "video.mp4"
     if command == "record":
         return [CONFIG, SUMMARY, video]
+    if command in ("describe", "calibrate"):
+        return [CONFIG, SUMMARY, "head.toml"]
     snapshots = [f"snapshots/{percent}-percent.npz" for percent in (0, 5, 25)]
     halves = {"saccades": "evaluate", "stabilization": "stabilize"} if command == "demo" else {}
     tables = {

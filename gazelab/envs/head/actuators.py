@@ -20,26 +20,37 @@ class Servo(NamedTuple):
     """In s."""
     reach: tuple[float, float]
     """What the control's range allows, in rad/s or in rad."""
+    friction: float
+    """The error from the set point that dry friction holds, in rad. A velocity servo has none."""
 
 
 def find_servo(model: mujoco.MjModel, joint_name: str) -> Servo:
     """The one servo that drives a hinge, or an InputError that says what is there instead."""
-    joint = model.joint(joint_name)
-    on_joint = (mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT)
-    actuators = [
-        i
-        for i in range(model.nactuator)
-        if int(model.actuator_trntype[i]) in map(int, on_joint)
-        and model.actuator_trnid[i, 0] == joint.id
-    ]
-    servos = [servo for i in actuators if (servo := _as_servo(model, i, joint.dofadr[0]))]
+    servos = servos_on(model, joint_name)
     if len(servos) != 1:
-        found = f"{len(servos)} servos" if servos or not actuators else "another kind of actuator"
+        has_other = not servos and _actuators_on(model, joint_name)
+        found = "another kind of actuator" if has_other else f"{len(servos)} servos"
         raise InputError(
             f"The joint {joint_name!r} has {found}. Give it one <position>, <velocity> or "
             "<intvelocity> actuator."
         )
     return servos[0]
+
+
+def servos_on(model: mujoco.MjModel, joint_name: str) -> list[Servo]:
+    """Those of a hinge's actuators that are servos."""
+    dof = model.joint(joint_name).dofadr[0]
+    return [servo for i in _actuators_on(model, joint_name) if (servo := _as_servo(model, i, dof))]
+
+
+def _actuators_on(model: mujoco.MjModel, joint_name: str) -> list[int]:
+    joint = model.joint(joint_name).id
+    on_joint = (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT))
+    return [
+        i
+        for i in range(model.nactuator)
+        if int(model.actuator_trntype[i]) in on_joint and model.actuator_trnid[i, 0] == joint
+    ]
 
 
 def _as_servo(model: mujoco.MjModel, actuator: int, dof: int) -> Servo | None:
@@ -62,4 +73,5 @@ def _as_servo(model: mujoco.MjModel, actuator: int, dof: int) -> Servo | None:
     control, (low, high) = model.actuator_ctrladr[actuator], (-math.inf, math.inf)
     if model.actuator_ctrllimited[control]:
         low, high = sorted(model.actuator_ctrlrange[control] / scale)
-    return Servo(kind, actuator, float(scale), float(lag), (float(low), float(high)))
+    friction = float(model.dof_frictionloss[dof] / stiffness) if stiffness > 0 else 0.0
+    return Servo(kind, actuator, float(scale), float(lag), (float(low), float(high)), friction)

@@ -9,7 +9,7 @@ A patch is stored flat, in rows of `STRIDE` numbers, so that the loops over it v
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -192,7 +192,7 @@ def _prepare(image: Pixels, column: int, row: int, template: Pixels) -> Tile:
 
 
 @inlined
-def _texture(x: float, y: float, energy: float, grow: float, turn: float) -> Texture:
+def _texture(x: Any, y: Any, energy: float, grow: Any, turn: Any) -> Texture:
     x, y = np.float64(x), np.float64(y)
     if energy < FLAT**2 * TILE**2:
         return Texture(x, y, 0.0, 0.0, 0.0)

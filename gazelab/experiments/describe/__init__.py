@@ -1,0 +1,1 @@
+"""`gazelab describe`: a head description from a robot's MJCF or URDF."""
