@@ -13,6 +13,7 @@ import numpy as np
 
 from gazelab.envs.head.settings import TrialSettings
 from gazelab.envs.head.trial import Trial
+from gazelab.experiments.calibrate.run import calibrate
 from gazelab.stabilization.calibration.controller import Calibration
 from gazelab.stabilization.head import Camera, Delays, Head, Imu, Joint, SensorProfile
 
@@ -71,12 +72,8 @@ def calibrated(true: Head, sensors: SensorProfile = "modern", seed: int = 0) -> 
     settings = TrialSettings(
         frequency=0, retina="geometric", sensors=sensors, duration=30, seed=seed
     )
-    calibration = Calibration(naive(true))
     with Trial(settings, true) as trial:
-        for _ in trial.run(calibration):
-            if calibration.done:
-                break
-    return calibration.result()
+        return calibrate(trial, Calibration(naive(true)))
 
 
 def errors(true: Head, found: Head) -> dict[str, list[float]]:

@@ -22,6 +22,7 @@ COMMANDS = {
     "clinic": "Weaken or operate on an eye's muscles, and chart the squint",
     "spectacles": "Adapt the VOR to magnifying lenses, and measure its gain in the dark",
     "describe": "Write a head description from a robot's MJCF or URDF",
+    "calibrate": "Measure a simulated head's drives and delays, as on a robot",
     "sweep": "Run a grid of settings and seeds",
     "doctor": "Check the installation",
 }

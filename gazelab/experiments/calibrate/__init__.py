@@ -1,0 +1,1 @@
+"""`gazelab calibrate`: the calibration, tried on a simulated head."""

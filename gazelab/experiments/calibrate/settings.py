@@ -1,0 +1,38 @@
+"""Settings of `gazelab calibrate`."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from gazelab.config import Seed
+from gazelab.envs.head.settings import Faults, SensorNoise, TrialSettings
+from gazelab.idle import EffectChecked
+from gazelab.stabilization.head import SensorProfile
+
+LONGEST = 30.0
+"""A calibration ends within this many seconds."""
+
+
+@dataclasses.dataclass(frozen=True)
+class CalibrateSettings(EffectChecked):
+    """A head on a still base, with a ball ahead. Its faults are what the calibration finds."""
+
+    head: Literal["icub", "biomimetic"] | Path = "icub"
+    """icub, biomimetic (the same with tendon eyes), or a head description in a TOML file."""
+    sensors: SensorProfile = "modern"
+    """The sensors' noise, and the delays of icub and biomimetic."""
+    retina: Literal["rendered", "geometric"] = "geometric"
+    """Find the ball in rendered frames, or project it without OpenGL."""
+    seed: Seed = 0
+    """Seeds the sensors' noise."""
+    noise: SensorNoise = SensorNoise()
+    faults: Faults = Faults()
+
+    @property
+    def trial(self) -> TrialSettings:
+        return TrialSettings(frequency=0, duration=LONGEST, **vars(self))
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        names = {field.name for field in dataclasses.fields(self)}
+        yield from ((n, why) for n, why in self.trial.idle(duration) if n.split(".")[0] in names)
