@@ -186,6 +186,14 @@ def test_the_targets_response_is_the_derivative_of_its_projection(numbers):
     assert_allclose(response.target_response(head, angles, target), expected, atol=1e-4)
 
 
+def test_least_squares_is_not_held_up_by_a_parameter_that_does_little():
+    def residuals(p):
+        return np.array([p[0] - 1, 1 - 1e-6 * p[1] + 100 * max(p[1] - 1, 0)])
+
+    found = least_squares(residuals, np.zeros(2) + 0.5, np.ones(2), -np.full(2, 9), np.full(2, 9))
+    assert found[0] == pytest.approx(1, abs=0.01)
+
+
 def test_least_squares_stops_at_a_bound():
     def rosenbrock(p):
         return np.array([10 * (p[1] - p[0] ** 2), 1 - p[0]])

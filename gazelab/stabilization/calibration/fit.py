@@ -39,7 +39,9 @@ def fit_head(head: Head, recording: Recording, responses: dict[str, Response]) -
     model = _Model(head, recording)
     encoders = _Readings("encoders", recording.encoders, list(range(len(head.joints))))
     alone = [_fit_joint(model, encoders, joint) for joint in encoders.joints]
-    drives, delay = [drive for drive, _ in alone], float(np.median([delay for _, delay in alone]))
+    # One encoder tells a short lag from a delay poorly, but their sum well.
+    delay = float(np.median([own for _, own in alone]))
+    drives = [d._replace(lag=max(d.lag + own - delay, d.lag / 2)) for d, own in alone]
     sensors, delays = [encoders], {"encoders_ms": delay}
     for name, response in responses.items():
         moves = response.expected.any(axis=1)

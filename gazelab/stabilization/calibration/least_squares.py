@@ -24,7 +24,7 @@ def least_squares(
         low: The lower bounds.
         high: The upper bounds, which a derivative's step may pass.
     """
-    point, damping = np.clip(start, low, high), 1e-4
+    point, damping = np.clip(start, low, high), 1e-5
     errors = residuals(point)
     for _ in range(ITERATIONS):
         slopes = [residuals(point + step) - errors for step in np.diag(DIFFERENCE * scale)]
@@ -34,7 +34,8 @@ def least_squares(
         curvature = (jacobian @ jacobian.T)[np.ix_(is_free, is_free)]
         step = np.zeros(len(point))
         while damping < 1e4:
-            damped = curvature + damping * np.diag(curvature.diagonal())
+            # Damping each parameter by its own curvature would let one that does little run off.
+            damped = curvature + damping * curvature.diagonal().mean() * np.eye(len(curvature))
             step[is_free] = np.linalg.lstsq(damped, downhill[is_free])[0]
             tried = np.clip(point + step * scale, low, high)
             if (new_errors := residuals(tried)) @ new_errors < cost:
