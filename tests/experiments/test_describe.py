@@ -76,6 +76,24 @@ def test_a_urdf_without_its_meshes_or_any_sensor_tags(tmp_path, camera):
     assert_allclose(matrix(head.imu.quaternion), np.diag([1, -1, -1]), atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<?xml", "\n\n<?xml"),
+        ("</robot>", "<!-- a -- b ---><gazebo><sensor:camera/></gazebo></robot>"),
+        ("package://robot", "${MESHES}"),
+        ('"lift" type="continuous"', '"lift" type="floating"'),
+    ],
+)
+def test_a_urdf_that_ros_would_accept_reads_the_same(tmp_path, old, new):
+    assert described(tmp_path, URDF.replace(old, new)) == described(tmp_path, URDF)
+
+
+def test_an_mjcf_finds_what_it_includes(tmp_path):
+    whole = described(tmp_path, MJCF, "robot.xml")
+    assert described(tmp_path, '<mujoco><include file="robot.xml"/></mujoco>', "all.xml") == whole
+
+
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.lists(st.floats(-3, 3), min_size=3, max_size=3))
 def test_gazebo_sensors_give_intrinsics_and_a_pose(tmp_path_factory, rpy):
@@ -98,7 +116,7 @@ def test_a_plain_link_faces_as_the_robot_does_unless_told(tmp_path):
 
 
 def test_an_mjcf_with_missing_assets_a_ref_and_a_range_that_excludes_zero(tmp_path):
-    head = described(tmp_path, MJCF, "robot.xml")
+    head = described(tmp_path, MJCF, "robot.mjcf")
     pan, tilt = head.joints
     assert (pan.command, pan.time_constant_ms, pan.offset_deg) == ("position", 100, 20)
     assert (pan.range_deg, pan.friction_deg) == ((-80, 40), round(math.degrees(0.1 / 20), 6))
@@ -129,6 +147,7 @@ def test_our_own_icub_model_gives_its_hand_written_description():
         (URDF.replace("camera_", "box_").replace("optical", "2"), {}, "With --camera, name"),
         (URDF.replace("imu_link", "box"), {}, "With --imu, name"),
         (URDF.replace(TILT_LIMIT, TILT_LIMIT + '<mimic joint="j1"/>'), {}, "j2 mimics j1"),
+        (URDF.replace('lower="-0.5" upper="1"', ""), {}, "j2 has no room"),
         (URDF, {"camera": "lens"}, "It has: camera_link"),
         (URDF, {"imu": "arm"}, "on a limb"),
         (URDF, {"joints": ("j1", "shoulder")}, "'shoulder' does not turn the camera"),
@@ -141,7 +160,7 @@ def test_our_own_icub_model_gives_its_hand_written_description():
             "With --joints, .*: lift, j1, j2, a.",
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_is_wrong_or_ambiguous_is_named(tmp_path, text, flags, cause):
     with pytest.raises(InputError, match=cause):

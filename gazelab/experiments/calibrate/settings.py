@@ -16,14 +16,14 @@ LONGEST = 30.0
 
 @dataclasses.dataclass(frozen=True)
 class CalibrateSettings(EffectChecked):
-    """A head on a still base, with a ball ahead. Its faults are what the calibration finds."""
+    """A head on a still base. Its faults are what the calibration finds."""
 
     head: Literal["icub", "biomimetic"] | Path = "icub"
     """icub, biomimetic (the same with tendon eyes), or a head description in a TOML file."""
     sensors: SensorProfile = "modern"
     """The sensors' noise, and the delays of icub and biomimetic."""
-    retina: Literal["rendered", "geometric"] = "geometric"
-    """Find the ball in rendered frames, or project it without OpenGL."""
+    vision: Literal["ball", "flow"] = "ball"
+    """Time the camera by a ball, which is projected, or by flow in a room, which is rendered."""
     seed: Seed = 0
     """Seeds the sensors' noise."""
     noise: SensorNoise = SensorNoise()
@@ -31,7 +31,10 @@ class CalibrateSettings(EffectChecked):
 
     @property
     def trial(self) -> TrialSettings:
-        return TrialSettings(frequency=0, duration=LONGEST, **vars(self))
+        retina: Literal["rendered", "geometric"] = (
+            "rendered" if self.vision == "flow" else "geometric"
+        )
+        return TrialSettings(frequency=0, duration=LONGEST, retina=retina, **vars(self))
 
     def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
         names = {field.name for field in dataclasses.fields(self)}

@@ -1,10 +1,13 @@
 """Opens a robot's MJCF or URDF as a MuJoCo model, whether or not its meshes are there."""
 
+import contextlib
 import math
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from xml.parsers import expat
 
 import mujoco
 import numpy as np
@@ -26,6 +29,7 @@ class Robot(NamedTuple):
         joints: Fields of `Joint`, by the joint's name.
         frame_rates: In Hz, by the camera's name.
         coupled: The joint that each joint mimics, by name.
+        locked: The joints whose limits leave them no room.
         notes: What the user should know about the reading of the file.
     """
 
@@ -34,40 +38,56 @@ class Robot(NamedTuple):
     joints: dict[str, dict[str, Any]]
     frame_rates: dict[str, float]
     coupled: dict[str, str]
+    locked: set[str]
     notes: list[str]
 
 
 def open_robot(path: Path) -> Robot:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
-        # XML allows nothing before its declaration, but ROS's own parser accepts blank lines.
-        root = ElementTree.fromstring(path.read_bytes().lstrip())
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{path} is not XML, as MJCF and URDF are: {error}.") from error
+    root = _read_xml(path)
     if root.tag not in ("mujoco", "robot"):
         raise InputError(f"{path} starts with <{root.tag}>. MJCF has <mujoco>, and URDF <robot>.")
-    if any("xacro" in each.tag or "${" in "".join(each.attrib.values()) for each in root.iter()):
+    values = (v for joint in root.iter("joint") for e in joint.iter() for v in e.attrib.values())
+    if any(e.tag.startswith("xacro:") for e in root.iter()) or any("${" in v for v in values):
         raise InputError(f"{path} has xacro macros. Expand it first: xacro FILE > robot.urdf")
     try:
-        return _from_urdf(root) if root.tag == "robot" else _from_mjcf(path)
-    except (ValueError, RecursionError) as error:
+        if root.tag == "robot":
+            return _from_urdf(root)
+        # MuJoCo opens only files that end in .xml. Text finds its includes and meshes from here.
+        with contextlib.chdir(path.parent):
+            return _from_mjcf(ElementTree.tostring(root, "unicode"))
+    except (ValueError, OverflowError, RecursionError) as error:
         reason = " ".join(str(error).removeprefix("Error: ").split())
         raise InputError(f"Cannot load {path}: {reason}") from error
 
 
-def _from_mjcf(path: Path) -> Robot:
-    spec, notes = mujoco.MjSpec.from_file(str(path)), []
+def _read_xml(path: Path) -> Element:
+    """Like ROS and MuJoCo, allow leading blank lines, "--" in comments and undeclared prefixes."""
+    parser, builder = expat.ParserCreate(), ElementTree.TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
+        content = path.read_bytes()
+        content = re.sub(rb"(?s)<!--.*?(-->|\Z)", lambda m: b"\n" * m[0].count(b"\n"), content)
+        parser.Parse(content.lstrip(), True)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise InputError(f"{path} is not XML, as MJCF and URDF are: {error}.") from error
+    return builder.close()
+
+
+def _from_mjcf(text: str) -> Robot:
+    spec, notes = mujoco.MjSpec.from_string(text), []
     try:
         model = spec.compile()
     except ValueError:
-        spec = mujoco.MjSpec.from_file(str(path))
+        spec = mujoco.MjSpec.from_string(text)
         _drop_assets(spec)
         model = spec.compile()
         notes.append("Its meshes or textures did not load, so any mass that they give is left out.")
-    return Robot(model, spec.modelname, {}, {}, {}, notes)
+    return Robot(model, spec.modelname, {}, {}, {}, set(), notes)
 
 
 def _drop_assets(spec: mujoco.MjSpec) -> None:
@@ -89,21 +109,27 @@ def _from_urdf(root: Element) -> Robot:
     rules = {"fusestatic": "false", "boundmass": "1", "boundinertia": "1"}
     ElementTree.SubElement(ElementTree.SubElement(skeleton, "mujoco"), "compiler", rules)
     skeleton.extend(Element("link", link.attrib) for link in root.findall("link"))
-    joints, coupled = {}, {}
+    joints, coupled, locked = {}, {}, set()
     for joint in root.findall("joint"):
-        name = joint.get("name", "")
+        name, kind = joint.get("name", ""), joint.get("type", "")
         joints[name] = _drive_of(root, joint)
         for mimic in joint.findall("mimic"):
             coupled[name] = mimic.get("joint", "")
-        kept = ["origin", "parent", "child"]
-        kept += {"fixed": [], "continuous": ["axis"]}.get(joint.get("type", ""), ["axis", "limit"])
-        copy = ElementTree.SubElement(skeleton, "joint", joint.attrib)
-        copy.extend(part for part in joint if part.tag in kept)
-        for limit in copy.findall("limit"):
-            limit.attrib = {end: limit.get(end, "0") for end in ("lower", "upper")}
+        # Of a floating joint it matters only that it is no hinge, and MuJoCo restricts its place.
+        kind = "prismatic" if kind in ("floating", "planar") else kind
+        copy = ElementTree.SubElement(skeleton, "joint", name=name, type=kind)
+        copy.extend(part for part in joint if part.tag in ("origin", "parent", "child"))
+        if kind in ("revolute", "continuous"):
+            copy.append(next(iter(joint.findall("axis")), Element("axis", xyz="1 0 0")))
+        for limit in joint.findall("limit") if kind == "revolute" else ():
+            ends = {end: limit.get(end, "0") for end in ("lower", "upper")}
+            if float(ends["lower"]) < float(ends["upper"]):
+                ElementTree.SubElement(copy, "limit", ends)
+            else:
+                locked.add(name)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(skeleton, "unicode"))
     frame_rates = _add_gazebo_sensors(spec, root)
-    return Robot(spec.compile(), spec.modelname, joints, frame_rates, coupled, [])
+    return Robot(spec.compile(), spec.modelname, joints, frame_rates, coupled, locked, [])
 
 
 def _drive_of(root: Element, joint: Element) -> dict[str, Any]:
@@ -125,7 +151,7 @@ def _drive_of(root: Element, joint: Element) -> dict[str, Any]:
 
 def _add_gazebo_sensors(spec: mujoco.MjSpec, root: Element) -> dict[str, float]:
     """Add each camera sensor as a camera, and each IMU as a site with a gyro. Returns the rates."""
-    found = []
+    found: list[tuple[str, Any, Element, Any]] = []
     for block in root.findall("gazebo"):
         link = spec.body(block.get("reference", ""))
         for sensor in block.findall("sensor") if link is not None else ():
@@ -146,7 +172,8 @@ def _add_gazebo_sensors(spec: mujoco.MjSpec, root: Element) -> dict[str, float]:
             spec.add_sensor(type=gyro, objtype=site, objname=name)
             continue
         # The defaults are SDFormat's. A Gazebo camera looks along its x, with z up.
-        width, height = (int(float(lens.findtext(f"image/{side}", size))) for side, size in _SIZES)
+        width = int(float(lens.findtext("image/width", "320")))
+        height = int(float(lens.findtext("image/height", "240")))
         half_width = math.tan(float(lens.findtext("horizontal_fov", "1.047")) / 2)
         field = 2 * math.degrees(math.atan(half_width * height / max(width, 1)))
         body.add_body(**_pose(lens)).add_camera(
@@ -157,13 +184,10 @@ def _add_gazebo_sensors(spec: mujoco.MjSpec, root: Element) -> dict[str, float]:
     return frame_rates
 
 
-_SIZES = (("width", "320"), ("height", "240"))
-
-
 def _pose(parent: Element) -> dict[str, Any]:
     """An SDFormat <pose>: a position, then roll, pitch and yaw about fixed axes, or x y z w."""
     pose = next(iter(parent.findall("pose")), Element("pose"))
-    numbers = np.array((pose.text or "").split() or [0] * 6, float)
+    numbers = np.array((pose.text or "").split() or ["0"] * 6, float)
     if len(numbers) == 7 and pose.get("rotation_format") == "quat_xyzw":
         return {"pos": numbers[:3], "quat": np.roll(numbers[3:], 1)}
     if len(numbers) != 6:
