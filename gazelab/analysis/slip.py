@@ -16,6 +16,8 @@ CLEAR_VISION_DEG_S = 4.0
 Trace = Mapping[str, np.ndarray]
 
 _AXES = ("roll", "pitch", "yaw")
+_CLEAR = "clear_slip_deg_s"
+"""Slip at the ticks at which vision is clear. Only their number is reported."""
 FIGURES: dict[str, tuple[str, ...]] = {
     "slip_deg_s": ("slip_u_deg_s", "slip_v_deg_s"),
     "pixel_slip_deg_s": ("pixel_slip_u_deg_s", "pixel_slip_v_deg_s"),
@@ -53,6 +55,8 @@ def squares(trace: Trace) -> dict[str, np.ndarray]:
         for name in squared:
             if "slip" in name:
                 squared[name] = np.where(trace["after_jump"] > 0, np.nan, squared[name])
+    slip = squared["slip_deg_s"]
+    squared[_CLEAR] = np.where(slip < CLEAR_VISION_DEG_S**2, slip, np.nan)
     squared["tracking_error_deg"] = np.sum(
         [(trace[f"{axis}_deg"] - trace[f"frame_true_{axis}_deg"]) ** 2 for axis in "uv"], axis=0
     )
@@ -115,10 +119,12 @@ class SecondBySecond:
         return {"time_s": time, **dict(zip(self._names, _root_mean(sums, counts), strict=True))}
 
     def overall(self) -> dict[str, float]:
-        """Every figure over all that was added, and the part of it with a target or with flow."""
+        """Every figure over all that was added, and the shares of clear vision, target and flow."""
         sums, counts = np.sum(list(self._seconds.values()), axis=0)
         figures = dict(zip(self._names, _root_mean(sums, counts).tolist(), strict=True))
         shares = dict(zip(self._names, (counts / counts.max()).tolist(), strict=True))
+        del figures[_CLEAR]
+        figures["clear_share"] = shares[_CLEAR] / (shares["slip_deg_s"] or 1)
         figures["target_in_view"] = shares["tracking_error_deg"]
         if "flow_deg_s" in shares:
             figures["flow_share"] = shares["flow_deg_s"]

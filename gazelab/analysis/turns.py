@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gazelab.analysis.slip import Trace, squares
+from gazelab.analysis.slip import CLEAR_VISION_DEG_S, Trace, squares
 
 LEAST_TURN_RATE_DEG_S = 5.0
 """The course counts as turning while its heading changes faster than this."""
@@ -16,7 +16,7 @@ class Turns:
 
     def __init__(self, tick: float) -> None:
         self._tick, self._last_turn, self._turned = tick, -np.inf, 0.0
-        self._ticks, self._scored, self._sums = np.zeros((3, len(PARTS)))
+        self._ticks, self._scored, self._clear, self._sums = np.zeros((4, len(PARTS)))
 
     def add(self, trace: Trace) -> None:
         time, rate = trace["time_s"], np.abs(trace["turn_rate_deg_s"])
@@ -29,12 +29,17 @@ class Turns:
         is_scored = np.isfinite(slip) & (time > 0)
         self._ticks += np.bincount(part, time > 0, len(PARTS))
         self._scored += np.bincount(part, is_scored, len(PARTS))
+        self._clear += np.bincount(part, is_scored & (slip < CLEAR_VISION_DEG_S**2), len(PARTS))
         self._sums += np.bincount(part[is_scored], slip[is_scored], len(PARTS))
 
     def summary(self) -> dict[str, float]:
-        """The angle turned either way, and each part's length and RMS slip (NaN if it is empty)."""
-        slips = np.sqrt(self._sums / np.where(self._scored > 0, self._scored, np.nan)).tolist()
+        """The angle turned either way, and each part's length, RMS slip and share of clear vision.
+
+        An empty part has NaN for the last two.
+        """
+        scored = np.where(self._scored > 0, self._scored, np.nan)
+        columns = self._ticks * self._tick, np.sqrt(self._sums / scored), self._clear / scored
         figures = {"turned_deg": self._turned}
-        for part, ticks, slip in zip(PARTS, self._ticks.tolist(), slips, strict=True):
-            figures |= {f"{part}_s": ticks * self._tick, f"{part}_slip_deg_s": slip}
+        for part, (time, slip, clear) in zip(PARTS, np.transpose(columns).tolist(), strict=True):
+            figures |= {f"{part}_s": time, f"{part}_slip_deg_s": slip, f"{part}_clear_share": clear}
         return figures

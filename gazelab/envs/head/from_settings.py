@@ -133,7 +133,7 @@ def world_from_settings(
     stimulus: Stimulus,
 ) -> World:
     """The settings' world, with `stimulus` over it, and the faults over both."""
-    distance = settings.target_distance_m
+    distance, drum_speed = settings.target_distance_m, settings.drum_speed_deg_s
     target: Signal = Constant(np.zeros(3))
     if settings.target_motion == "jumping":
         rng = np.random.default_rng([seed, TARGET_STREAM])
@@ -145,11 +145,11 @@ def world_from_settings(
     stock = World(
         motion,
         settings.duration or whole,
-        _name(settings),
+        _name(settings) + (f", drum at {drum_speed:g} °/s" if drum_speed else ""),
         _frequency(settings, seed),
         target=target,
         lens=Constant(settings.spectacles),
-        surround=Ramp(math.radians(settings.drum_speed_deg_s)),
+        surround=Ramp(math.radians(drum_speed)),
         jumps=settings.target_motion == "jumping",
     )
     return _with_faults(stimulus.over(stock), settings.faults, distance)

@@ -58,10 +58,10 @@ def _add_link(
     spec: mujoco.MjSpec, parent: mujoco.MjsBody, joint: Joint, origin: np.ndarray
 ) -> mujoco.MjsBody:
     """Add a link whose frame is the base's at the zero pose, with its joint and its drive."""
-    if not re.fullmatch(r"[A-Za-z]\w*", joint.name):
+    if not re.fullmatch(r"[\w/][\w./: -]*", joint.name):
         raise InputError(
             f"The joint name {joint.name!r} cannot name a column of trace.csv. "
-            "Use a letter, then letters, digits and underscores."
+            "Use letters, digits, _ and /, and after the first also . : - or a space."
         )
     pivot = joint.position_m - origin
     half_axle = 0.02 * np.array(joint.axis) / math.hypot(*joint.axis)

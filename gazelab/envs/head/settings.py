@@ -139,8 +139,7 @@ class TrialSettings(MotionSettings, EffectChecked):
     vision: VisionName = "ball"
     """Track the red ball, or hide it and measure the motion of the whole image."""
     scene: Literal["plain", "room", "drum"] | Path | None = None
-    """A plain room, a textured room, a striped drum, or an image file. Unset: plain for the ball,
-    and room for flow."""
+    """A plain or a textured room, a striped drum, or an image. Unset: plain, or room for flow."""
     drum_speed_deg_s: Annotated[float, Interval(ge=-180, le=180)] = 0.0
     """How fast the drum turns to the right."""
     from_pixels: bool = False

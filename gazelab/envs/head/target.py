@@ -58,14 +58,13 @@ class Target:
 
     Attributes:
         home: Its place ahead of the eyes, in the room; m, shape (3,).
-        course: What carries it, or None.
     """
 
     def __init__(self, data: mujoco.MjData, course: Course | None) -> None:
         model = data.model
         self._data, self._mocap = data, int(model.body("target").mocapid[0])
         self.home: Array = model.body("target").pos.copy()
-        self.course = course
+        self._course = course
         self._lens, self._ahead = 1.0, 0.0
         self._camera = model.camera("left_eye").id
         self._eye_home, self._drum = data.cam_xpos[self._camera].copy(), Drum(model)
@@ -79,7 +78,7 @@ class Target:
         lens, azimuth = world.lens(time), world.surround(time)
         if world.target is self._resting and lens == 1 and azimuth == 0:
             return
-        is_still = isinstance(world.target, Constant) and self.course is None and not self._roams
+        is_still = isinstance(world.target, Constant) and self._course is None and not self._roams
         self._resting = world.target if is_still and lens == 1 and azimuth == 0 else None
         if not 0 < lens < math.inf:
             raise InputError(f"At {time:.2f} s the lens is {lens}. It must be over 0.")
@@ -95,6 +94,10 @@ class Target:
             place = self._roam(place, clock, azimuth, may_roam)
         self._data.mocap_pos[self._mocap] = self._seen(place)
 
+    def set_free(self) -> None:
+        """Let its offset count in the room, with no course or surface to move it."""
+        self._course, self._roams, self._left = None, False, None
+
     def distortion(self) -> Distortion | None:
         """How the spectacles, if there are any, show the scene from the pose in the data."""
         return None if self._lens == 1 else lenses(self._data, self._lens)
@@ -109,7 +112,7 @@ class Target:
         return np.asarray(after - before)
 
     def _carried(self, point: Array, clock: float) -> Array:
-        return point if self.course is None else self.course.carried(point, clock)
+        return point if self._course is None else self._course.carried(point, clock)
 
     def _seen(self, point: Array) -> Array:
         return point if self._lens == 1 else lenses(self._data, self._lens, self._ahead)(point)

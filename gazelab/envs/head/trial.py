@@ -129,7 +129,7 @@ class Trial:
 
     def move_target(self, position: ArrayLike) -> None:
         """Hold the target at a place in the room (m) from the next tick on."""
-        self._target.course = None
+        self._target.set_free()
         self._set(target=np.subtract(position, self._target.home))
 
     def push(self, force: ArrayLike = (0, 0, 0), torque: ArrayLike = (0, 0, 0)) -> None:

@@ -50,6 +50,7 @@ def write(
             "No control": round(unstabilized.figures[key], 4),
         }
         for key, label in LABELS.items()
+        if key != "pixel_slip_deg_s" or settings.vision == "ball"
     ]
     sections = [
         Section("Scores", _method(settings, ours), rows=rows),
@@ -107,7 +108,9 @@ def _turns(ours: Measurement, unstabilized: Measurement) -> Section:
             "Course": part.capitalize(),
             "Time, s": mine[f"{part}_s"],
             "Slip, °/s": mine[f"{part}_slip_deg_s"],
-            "With no control": theirs[f"{part}_slip_deg_s"],
+            "Slip with no control": theirs[f"{part}_slip_deg_s"],
+            "Vision clear, % of the time": 100 * mine[f"{part}_clear_share"],
+            "Clear with no control": 100 * theirs[f"{part}_clear_share"],
         }
         for part in turns.PARTS
     ]

@@ -66,7 +66,9 @@ def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> s
     if by_flow:
         sentences.append(
             f"The ball was hidden, and slip is that of a point of the scene ahead, which was "
-            f"{figures['off_centre_deg']:.1f}° RMS from the image's centre."
+            f"{figures['off_centre_deg']:.1f}° RMS from the image's centre. Slip was under "
+            f"{CLEAR_VISION_DEG_S:g} °/s for {figures['clear_share']:.0%} of the time, against "
+            f"{unstabilized.figures['clear_share']:.0%} with no control."
         )
     if seen < 0.99:
         what = "Flow was measured" if by_flow else "The target was seen"

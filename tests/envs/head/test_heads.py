@@ -71,6 +71,11 @@ def test_the_icub_built_from_its_description_moves_like_the_hand_written_one(tra
         np.testing.assert_allclose(built[column], written[column], atol=0.6)
 
 
+def test_a_joint_keeps_the_name_that_its_robot_gives_it(trace_of, pan_tilt):
+    trace = trace_of(head=pan_tilt(pan="1/head-pan.z"), duration=0.1)
+    assert {"1/head-pan.z_angle_deg", "1/head-pan.z_command_deg_s"} <= set(trace)
+
+
 @pytest.mark.parametrize(
     ("name", "cause"), [("=pan,1", "cannot name a column"), ("crank", "crank")]
 )

@@ -83,6 +83,8 @@ def test_in_a_turn_the_slip_of_a_hidden_target_is_that_of_the_still_scene(tmp_pa
     with Trial(settings, vision=lambda image, time: Percept(flow=[0, 0, 0])) as trial:
         ours = measure(trial, hold)
     assert ours.figures["flow_share"] == 1 and "was hidden" in verdict_on("none", ours, ours)
+    speeds = np.hypot(ours.ending["slip_u_deg_s"], ours.ending["slip_v_deg_s"])[1:]
+    assert ours.figures["clear_share"] == pytest.approx(np.mean(speeds < 4))
     pd.DataFrame(ours.ending).to_csv(tmp_path / "trace.csv", na_rep="NaN", index=False)
     stage = Stage(settings, None)
     rows = list(rows_with_slips(stage, tmp_path / "trace.csv"))

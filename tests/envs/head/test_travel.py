@@ -93,7 +93,9 @@ def test_every_tick_is_scored_in_one_part_of_the_course(trace_of, block):
     trace["slip_u_deg_s"] = np.select([time <= 1, time <= 2, time <= 4], [1, 50, 7], 1)
     for first in range(0, len(time), block):
         turns.add({name: column[first : first + block] for name, column in trace.items()})
-    assert list(turns.summary().values()) == pytest.approx([30, 1, 50, 2, 7, 3, 1], abs=1e-4)
+    assert list(turns.summary().values()) == pytest.approx(
+        [30, 1, 50, 0, 2, 7, 0, 3, 1, 1], abs=1e-4
+    )
 
 
 def test_a_pose_file_is_replayed_with_its_turn_and_filmed_without_the_file(tmp_path):
