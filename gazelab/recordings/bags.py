@@ -179,6 +179,8 @@ def _imu(path: Path, rows: np.ndarray, given: MotionSettings) -> dict[str, Any]:
     for signal, mark in zip(signals, marks.T, strict=True):
         signal[mark == -1] = np.nan
     orientation, rates, accel = signals
+    if not moves(orientation):  # The driver has left it as the message was made.
+        orientation[:] = np.nan
     found = {"orientation": orientation, "accels": [accel], "world_is_fixed": not given.up}
     if np.nan_to_num(rates).any() or not moves(orientation):
         scale = GyroScale("rad/s", "the Imu message", given.gyro_scale or 1, not given.gyro_unit)

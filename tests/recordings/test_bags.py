@@ -99,6 +99,16 @@ def test_what_an_imu_marks_as_absent_is_not_read(tmp_path, walk, absent):
     walk.check_rotation_only(read_motion(path, forward="x"))
 
 
+def test_an_orientation_that_was_never_filled_in_does_not_contradict_up(tmp_path, walk):
+    def change(index, imu):
+        turn, rate = imu.orientation, imu.angular_velocity
+        turn.w, turn.x, turn.y, turn.z, rate.y, rate.z = 1.0, 0.0, 0.0, 0.0, rate.z, -rate.y
+        imu.linear_acceleration_covariance[0] = -1
+
+    path = record(tmp_path / "imu.bag", walk, ["/imu"], change=change)
+    walk.check_rotation_only(read_motion(path, forward="x", up="y"))
+
+
 def test_header_stamps_are_used_unless_they_are_not_filled_in(tmp_path, walk):
     simulated = read_motion(record(tmp_path / "a.bag", walk, ["/odom"], 1e9 * walk.time))
     walk.check(simulated)
