@@ -2,8 +2,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3.12 || echo python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
-# Python compiles the modules that are used. Compiling all of them would double the install's time.
-PIP := $(BIN)/python -m pip install --quiet --no-compile
+PIP := $(BIN)/python -m pip install --quiet $(INSTALL_FLAGS)
 INSTALL := $(PIP) --constraint constraints.txt --editable
 
 .PHONY: demo test lint test-wheel test-robot install ros-wheels gl
