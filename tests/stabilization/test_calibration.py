@@ -97,7 +97,8 @@ def test_it_measures_velocity_drives_from_the_ends_of_their_ranges():
 
 
 def test_it_measures_sagging_position_servos_by_flow():
-    true = with_joints(TRUE, command="position", offset_deg=70)
+    # The gyro is sampled as the tilt's burst of speed dies away, and reads half of its mean.
+    true = replace(with_joints(TRUE, command="position", offset_deg=70), delays=Delays(22, 33, 115))
     controller, _ = calibrate(true, None, (15, 10), 0.03, lambda r: r._replace(target=None))
     assert_measured(true, controller.result())
 

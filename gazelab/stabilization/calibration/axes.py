@@ -15,7 +15,7 @@ from gazelab.stabilization.calibration.response import (
     gyro_response,
     target_response,
 )
-from gazelab.stabilization.head import Head
+from gazelab.stabilization.head import Head, Joint
 
 WINDOW = 0.2
 """Changes over this many seconds are compared, which smooths noise and removes slow drift."""
@@ -24,6 +24,9 @@ LATENESS = np.arange(-0.32, 0.33, 0.02)
 TOLERANCES = {"gyro": 0.3, "flow": 0.4, "target": 0.45}
 """The largest error in a response of length 1. An axis that is 17° off errs by 0.3. The camera's
 are wider, since a near scene adds parallax."""
+ALIASED = (0.02, 6.0)
+"""A quick position servo moves in a burst after each set point. A gyro that is sampled once a tick
+then reads from this little to this much of the mean speed, and only its direction can be judged."""
 LARGEST_BASE_SPEED = math.radians(3)
 SENSOR_NAMES = {"gyro": "the gyro", "flow": "the flow", "target": "the target's image"}
 
@@ -77,11 +80,19 @@ def find_disagreement(head: Head, responses: dict[str, Response]) -> str | None:
         wrong = [
             (name, response.measured[index], response.expected[index])
             for name, response in responses.items()
-            if math.dist(response.measured[index], response.expected[index]) > TOLERANCES[name]
+            if _disagrees(name, joint, response.measured[index], response.expected[index])
         ]
         if wrong:
             return _explain(joint.name, *wrong[0], is_alone=len(wrong) == 1 < len(responses))
     return None
+
+
+def _disagrees(sensor: str, joint: Joint, measured: Array, expected: Array) -> bool:
+    length = math.hypot(*measured)
+    is_aliased = sensor == "gyro" and joint.command == "position" and expected.any()
+    if is_aliased and ALIASED[0] < length < ALIASED[1]:
+        measured = measured / length
+    return math.dist(measured, expected) > TOLERANCES[sensor]
 
 
 def _mean_rates(series: Series, is_rate: bool) -> tuple[Array, Array]:

@@ -9,7 +9,9 @@ from gazelab.kernels import Array
 from gazelab.stabilization.calibration import axes, drive_model
 from gazelab.stabilization.calibration.fit import fit_head
 from gazelab.stabilization.calibration.recording import LEAST_READINGS, Recording, Series
+from gazelab.stabilization.calibration.response import target_response
 from gazelab.stabilization.calibration.routine import FaultError, Routine
+from gazelab.stabilization.calibration.wiggles import plan_wiggles
 from gazelab.stabilization.command import Command
 from gazelab.stabilization.controller import Controller, Goal, HoldStill
 from gazelab.stabilization.head import Head
@@ -42,6 +44,7 @@ class Calibration(Controller):
         self._gain = np.array([joint.gain for joint in joints])
         self._offset = np.radians([joint.offset_deg for joint in joints])
         self._range = np.radians([joint.range_deg for joint in joints]).T
+        self._wiggles = plan_wiggles(head)
         self.reset()
 
     def reset(self) -> None:
@@ -131,7 +134,7 @@ class Calibration(Controller):
     def warm_up(self) -> None:
         rehearsal, still = Calibration(self.head), np.zeros(len(self.head.joints))
         rehearsal(Readings(0.0, encoders=Stamped(0.0, self._offset)))
-        Routine(self.head, 0.0, still).warm_up()
+        target_response(self.head, still, np.zeros(2))
         drive_model.simulate(still, *drive_model.Drive(1.0, 0.1, 0.1, 0.0))
 
     def _plan(self, readings: Readings) -> Array | None:
@@ -149,7 +152,7 @@ class Calibration(Controller):
                 raise FaultError("no encoder readings came")
             return None
         if self._routine is None:
-            self._routine = Routine(self.head, self._now, angles)
+            self._routine = Routine(self.head, self._wiggles, self._now, angles)
             self._set_points = self._first_set_points = np.clip(angles, *self._range)
         self._routine.target = self._sensors["target"].value if "target" in heard else None
         velocities = self._routine(self._now, angles)

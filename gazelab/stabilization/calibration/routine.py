@@ -11,11 +11,11 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization.calibration.response import target_response
+from gazelab.stabilization.calibration.wiggles import ROUND_TIME, Wiggle
 from gazelab.stabilization.head import Head
 
-REST, STEP_TIME, RAMP_TIME, ROUND_TIME = 1.2, 0.9, 0.4, 2.5
+REST, STEP_TIME, RAMP_TIME = 1.2, 0.9, 0.4
 """In s."""
-ROUNDS = 8
 STEPS = np.radians([1.5, 4.0, 10.0])
 """A joint that friction holds against one of these steps is given the next."""
 LEAST_STEP_SEEN = math.radians(0.4)
@@ -42,6 +42,7 @@ class Routine:
 
     Args:
         head: The stated description.
+        wiggles: From `plan_wiggles`, which takes too long to be called in a tick.
         time: Now, in s.
         angles: The first reading of the encoders, in rad.
 
@@ -51,7 +52,9 @@ class Routine:
         top_speed: The limit on each set point's speed, in rad/s.
     """
 
-    def __init__(self, head: Head, time: float, angles: Array) -> None:
+    def __init__(
+        self, head: Head, wiggles: list[tuple[Wiggle, Wiggle]], time: float, angles: Array
+    ) -> None:
         self._head, self._time, self._angles = head, time, angles.copy()
         self._low, self._high = np.radians([joint.range_deg for joint in head.joints]).T
         names = [joint.name for joint in head.joints]
@@ -63,11 +66,10 @@ class Routine:
         self._centre = np.clip(angles, self._low + inset, self._high - inset)
         self._bounds = (self._low - math.radians(5), self._high + math.radians(5))
         self._gain = np.ones(len(angles))
-        self._rng = np.random.default_rng(0)
         self.target: Array | None = None
         self._was_seen = False
         self.rounds: list[float] = []
-        self._steps = self._run()
+        self._steps = self._run(wiggles)
 
     def __call__(self, time: float, angles: Array) -> Array | None:
         """The set points' velocities for this tick, in rad/s, or None once it is over."""
@@ -79,11 +81,7 @@ class Routine:
         velocities = next(self._steps, None)
         return None if velocities is None else velocities.clip(-self.top_speed, self.top_speed)
 
-    def warm_up(self) -> None:
-        """Compile and load what the first tick of a round needs."""
-        next(self._round(self._amplitude))
-
-    def _run(self) -> Steps:
+    def _run(self, wiggles: list[tuple[Wiggle, Wiggle]]) -> Steps:
         still = np.zeros(len(self._angles))
         start = self._angles.copy()
         for _ in self._during(REST):
@@ -99,8 +97,8 @@ class Routine:
         friction = yield from self._test_signs()
         self.rounds.append(self._time)
         size = 0.6 * self._wanted_amplitude() / self._gain + friction
-        for _ in range(ROUNDS):
-            size = yield from self._round(size)
+        for slow, fast in wiggles:
+            size = yield from self._round(slow, fast, size)
         self.rounds.append(self._time)
         for _ in self._during(STEP_TIME):
             yield still
@@ -139,43 +137,25 @@ class Routine:
         self._refuse(is_stuck, "does not move. Check that its motor is on, and the joints' order")
         return held
 
-    def _round(self, size: Array) -> Generator[Array, None, Array]:
+    def _round(self, slow: Wiggle, fast: Wiggle, size: Array) -> Generator[Array, None, Array]:
         """Wiggle every joint, slowly by `size` (rad) and quickly on top. Returns the next size."""
         wanted = self._wanted_amplitude()
         room = np.minimum(self._angles - self._low, self._high - self._angles).clip(0)
         restraint = np.minimum(room / (1.5 * wanted), 1)
-        slow, fast = self._wave(0.4, 0.8), self._wave(1.2, min(10, 0.25 / self._head.period))
-        period = self._head.period
-        slow_speed, fast_speed = (abs(np.diff(w, axis=0)).max(0) / period for w in (slow, fast))
-        size = np.minimum(size, 0.6 * self.top_speed / slow_speed)
-        quick = np.minimum(0.35 * wanted, 0.5 * self.top_speed / fast_speed) / self._gain
-        velocities = np.diff(restraint * (size * slow + quick * fast), axis=0) / period
+        size = np.minimum(size, 0.6 * self.top_speed / slow.top_speed)
+        quick = np.minimum(0.35 * wanted, 0.5 * self.top_speed / fast.top_speed) / self._gain
+        velocities = restraint * (size * slow.velocities + quick * fast.velocities)
         lowest, highest = self._angles.copy(), self._angles.copy()
         for elapsed in self._during(ROUND_TIME):
             np.minimum(lowest, self._angles, out=lowest)
             np.maximum(highest, self._angles, out=highest)
             centring = CENTRING_RATE / self._gain * (self._centre - self._angles)
-            tick = min(round(elapsed / period), len(velocities) - 1)
+            tick = min(round(elapsed / self._head.period), len(velocities) - 1)
             yield velocities[tick] + centring.clip(-CENTRING_SPEED, CENTRING_SPEED)
         shortfall = 0.8 * self._wanted_amplitude() - (highest - lowest) / 2
         # A round that was kept small near the end of a range says nothing about a larger one.
         change = np.where(restraint < 1, 0, 0.7 * shortfall / self._gain)
         return np.clip(size + change, 0.3 * size, LARGEST_COMMAND)
-
-    def _wave(self, lowest: float, highest: float) -> Array:
-        """A round's random curve for each joint, in this band (Hz); shape (ticks + 1, joints).
-
-        Its velocity has a flat spectrum. It starts and ends at rest at 0, and its peak is 1.
-        """
-        ticks, count = math.ceil(ROUND_TIME / self._head.period), len(self._angles)
-        frequencies = np.fft.rfftfreq(ticks, self._head.period)[:, None]
-        in_band = (frequencies > 0.95 * lowest) & (frequencies < 1.05 * highest)
-        phases = np.exp(2j * np.pi * self._rng.random((len(frequencies), count)))
-        wave = np.fft.irfft(in_band * phases / np.maximum(frequencies, 0.1), ticks, axis=0)
-        from_ends = np.minimum(np.arange(ticks + 1), np.arange(ticks, -1, -1)) * self._head.period
-        taper = np.sin(np.pi / 2 * np.minimum(from_ends / RAMP_TIME, 1)) ** 2
-        wave = np.vstack([wave, wave[:1]]) * taper[:, None]
-        return (wave / abs(wave).max(0))[:, self._leaders]
 
     def _wanted_amplitude(self) -> Array:
         """How far each joint may move either way, for all of them to keep the target in view."""
