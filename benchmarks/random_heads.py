@@ -2,7 +2,7 @@
 
 python benchmarks/random_heads.py [--first SEED] [--count N] [--sensors modern|paper]
 
-Seeds under 30 and from 100 on were used in development, and those from 30 are reported.
+Seeds under 60 and from 100 on were used in development, and those from 60 are reported.
 """
 
 import argparse
@@ -90,7 +90,7 @@ def errors(true: Head, found: Head) -> dict[str, list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=30)
+    parser.add_argument("--first", type=int, default=60)
     parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--sensors", choices=("modern", "paper"), default="modern")
     flags = parser.parse_args()

@@ -195,6 +195,14 @@ def test_least_squares_is_not_held_up_by_a_parameter_that_does_little():
     assert found[0] == pytest.approx(1, abs=0.01)
 
 
+def test_least_squares_goes_on_when_one_parameter_rests_on_a_kink():
+    def residuals(p):
+        return np.array([p[0] - 1, 1 + max(p[1], -100 * p[1])])
+
+    found = least_squares(residuals, np.zeros(2), np.ones(2), -np.full(2, 9), np.full(2, 9))
+    assert_allclose(found, [1, 0], atol=0.01)
+
+
 def test_least_squares_stops_at_a_bound():
     def rosenbrock(p):
         return np.array([10 * (p[1] - p[0] ** 2), 1 - p[0]])

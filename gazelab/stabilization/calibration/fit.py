@@ -9,6 +9,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,22 +43,39 @@ def fit_head(head: Head, recording: Recording, responses: dict[str, Response]) -
     # One encoder tells a short lag from a delay poorly, but their sum well.
     delay = float(np.median([own for _, own in alone]))
     drives = [d._replace(lag=max(d.lag + own - delay, d.lag / 2)) for d, own in alone]
-    sensors, delays = [encoders], {"encoders_ms": delay}
+    fit = _refine(model, [encoders], _Fit(drives, [delay]))
+    sensors = [encoders]
     for name, response in responses.items():
         moves = response.expected.any(axis=1)
         # The target gives the camera's delay more directly than flow, which spans two frames.
-        if moves.any() and DELAY_OF[name] not in delays:
-            sensor = _Readings(name, recording.sensors[name], np.flatnonzero(moves).tolist())
-            delay_found = _search_delay(model, drives, sensor, delay + response.lateness)
-            delays[DELAY_OF[name]] = delay_found
-            errors = model.errors(sensor, drives, delay_found)
-            sensors.append(sensor.without_outliers(errors))
-    drives, seconds = _refine(model, drives, sensors, list(delays.values()))
-    lags, added = drive_model.first_order(drives)
-    measured = {
-        name: max(1000 * (each + added), 0) for name, each in zip(delays, seconds, strict=True)
+        if moves.any() and not (name == "flow" and "target" in responses):
+            sensors.append(_Readings(name, recording.sensors[name], np.flatnonzero(moves).tolist()))
+            near = fit.delays[0] + response.lateness
+            fit.delays.append(_search_delay(model, fit.drives, sensors[-1], near))
+    starts, is_gyro = [fit], np.array([sensor.name == "gyro" for sensor in sensors])
+    if is_gyro.any() and any(joint.command == "position" for joint in head.joints):
+        # A position servo's speed jumps at each tick, so the gyro's delay has a minimum in each.
+        for shift in (-head.period, head.period):
+            starts.append(fit._replace(delays=(fit.delays + shift * is_gyro).tolist()))
+    fits = [_refine(model, sensors, start) for start in starts]
+    fit = min(
+        fits, key=lambda fit: sum(e.size * np.log(_rms(e)) for e in model.misfits(sensors, fit))
+    )
+    pairs = zip(sensors, model.misfits(sensors, fit), strict=True)
+    fit = _refine(model, [sensor.without_outliers(errors) for sensor, errors in pairs], fit)
+    lags, added = drive_model.first_order(fit.drives)
+    delays = {
+        DELAY_OF[sensor.name]: max(1000 * (delay + added), 0)
+        for sensor, delay in zip(sensors, fit.delays, strict=True)
     }
-    return _described(head, drives, lags, measured)
+    return _described(head, fit.drives, lags, delays)
+
+
+class _Fit(NamedTuple):
+    """Each joint's drive, and each sensor's delay in s."""
+
+    drives: list[Drive]
+    delays: list[float]
 
 
 class _Readings:
@@ -105,6 +123,11 @@ class _Model:
             turn = _sample(angles, times) - _sample(angles, times - self._frame_time)
             return turn / self._frame_time
         return _sample(velocities if sensor.name == "gyro" else angles, times)
+
+    def misfits(self, sensors: list[_Readings], fit: _Fit) -> list[Array]:
+        """The `errors` of each sensor."""
+        pairs = zip(sensors, fit.delays, strict=True)
+        return [self.errors(sensor, fit.drives, delay) for sensor, delay in pairs]
 
     def errors(self, sensor: _Readings, drives: Sequence[Drive], delay: float) -> Array:
         """The readings less their prediction, shape (samples, size)."""
@@ -160,28 +183,25 @@ def _search_delay(model: _Model, drives: list[Drive], sensor: _Readings, near: f
     return float(delays[np.argmin(costs)])
 
 
-def _refine(
-    model: _Model, drives: list[Drive], sensors: list[_Readings], delays: list[float]
-) -> tuple[list[Drive], list[float]]:
-    count = len(drives) * len(DRIVE_SCALE)
+def _refine(model: _Model, sensors: list[_Readings], start: _Fit) -> _Fit:
+    """The best fit near `start`, with each sensor weighted by its errors there."""
+    count = len(start.drives) * len(DRIVE_SCALE)
+    noises = [_rms(errors) for errors in model.misfits(sensors, start)]
 
-    def unpack(numbers: Array) -> tuple[list[Drive], list[float]]:
-        rows = numbers[:count].reshape(len(drives), -1).tolist()
-        return [Drive(*row) for row in rows], numbers[count:].tolist()
-
-    def errors(numbers: Array) -> list[Array]:
-        drives, delays = unpack(numbers)
-        return [model.errors(s, drives, delay) for s, delay in zip(sensors, delays, strict=True)]
+    def unpack(numbers: Array) -> _Fit:
+        rows = numbers[:count].reshape(-1, len(DRIVE_SCALE)).tolist()
+        return _Fit([Drive(*row) for row in rows], numbers[count:].tolist())
 
     def weighted(numbers: Array) -> Array:
-        pairs = zip(errors(numbers), noises, strict=True)
-        return np.concatenate([(error / noise).ravel() for error, noise in pairs])
+        pairs = zip(model.misfits(sensors, unpack(numbers)), noises, strict=True)
+        return np.concatenate([(errors / noise).ravel() for errors, noise in pairs])
 
-    numbers = np.append(drives, delays)
-    for _ in range(2):  # The noise is known better once the sensors have been fitted together.
-        noises = [error.std() + 1e-9 for error in errors(numbers)]
-        numbers = least_squares(weighted, numbers, *_limits(len(drives), len(delays)))
-    return unpack(numbers)
+    limits = _limits(len(start.drives), len(sensors))
+    return unpack(least_squares(weighted, np.append(start.drives, start.delays), *limits))
+
+
+def _rms(errors: Array) -> float:
+    return float(errors.std()) + 1e-9
 
 
 def _limits(drives: int, delays: int) -> list[Array]:
