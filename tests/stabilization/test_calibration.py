@@ -172,7 +172,7 @@ def test_a_drive_without_friction_has_the_step_response_of_its_transfer_function
 
 def test_a_little_inertia_is_a_second_lag_which_acts_as_a_delay():
     # (1 + 0.097 s)(1 + 0.003 s) = 1 + 0.1 s + 0.1 × 0.00291 s²
-    lags, delay = drive_model.first_order([drive_model.Drive(1, 0.1, 0.00291, 0)])
+    lags, delay = drive_model.first_order([drive_model.DriveModel(1, 0.1, 0.00291, 0)])
     assert_allclose([*lags, delay], [0.097, 0.003], atol=2e-4, rtol=0.01)
 
 

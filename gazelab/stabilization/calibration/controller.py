@@ -135,7 +135,7 @@ class Calibration(Controller):
         rehearsal, still = Calibration(self.head), np.zeros(len(self.head.joints))
         rehearsal(Readings(0.0, encoders=Stamped(0.0, self._offset)))
         target_response(self.head, still, np.zeros(2))
-        drive_model.simulate(still, *drive_model.Drive(1.0, 0.1, 0.1, 0.0))
+        drive_model.simulate(still, *drive_model.DriveModel(1.0, 0.1, 0.1, 0.0))
 
     def _plan(self, readings: Readings) -> Array | None:
         """Log the new readings, and return the set points' velocities if the routine is running."""

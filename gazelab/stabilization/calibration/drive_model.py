@@ -17,7 +17,7 @@ STEP = 0.001
 BAND_HZ = (1.0, 10.0)
 
 
-class Drive(NamedTuple):
+class DriveModel(NamedTuple):
     """Times are in s, and friction is in rad."""
 
     gain: float
@@ -65,7 +65,7 @@ def simulate(points: Array, gain: float, lag: float, inertia: float, friction: f
     return motion
 
 
-def first_order(drives: list[Drive]) -> tuple[list[float], float]:
+def first_order(drives: list[DriveModel]) -> tuple[list[float], float]:
     """The lags, and the one added delay, that best stand for drives with inertia from 1 to 10 Hz.
 
     A delay counts for every joint, so it is the least that any of these drives would take alone.

@@ -17,14 +17,14 @@ from gazelab.errors import InputError
 from gazelab.kernels import Array
 from gazelab.stabilization.calibration import drive_model
 from gazelab.stabilization.calibration.axes import Response
-from gazelab.stabilization.calibration.drive_model import STEP, Drive
+from gazelab.stabilization.calibration.drive_model import STEP, DriveModel
 from gazelab.stabilization.calibration.least_squares import least_squares
 from gazelab.stabilization.calibration.recording import Recording, Series
 from gazelab.stabilization.head import Head
 
-DRIVE_SCALE = Drive(gain=0.02, lag=0.003, inertia=0.003, friction=math.radians(0.05))
-LOWEST_DRIVE = Drive(gain=0.05, lag=0.001, inertia=0.0001, friction=0.0)
-HIGHEST_DRIVE = Drive(gain=10.0, lag=0.8, inertia=0.3, friction=math.radians(10))
+DRIVE_SCALE = DriveModel(gain=0.02, lag=0.003, inertia=0.003, friction=math.radians(0.05))
+LOWEST_DRIVE = DriveModel(gain=0.05, lag=0.001, inertia=0.0001, friction=0.0)
+HIGHEST_DRIVE = DriveModel(gain=10.0, lag=0.8, inertia=0.3, friction=math.radians(10))
 DELAY_SCALE, DELAY_BOUNDS = 0.005, (-0.03, 0.4)
 DRIFT_HZ = 0.2
 """Anything slower than this is left out of the fit: offsets, sag, creep and the gyro's bias."""
@@ -74,7 +74,7 @@ def fit_head(head: Head, recording: Recording, responses: dict[str, Response]) -
 class _Fit(NamedTuple):
     """Each joint's drive, and each sensor's delay in s."""
 
-    drives: list[Drive]
+    drives: list[DriveModel]
     delays: list[float]
 
 
@@ -115,7 +115,7 @@ class _Model:
             if (found := float(np.median(stamps[3:] - stamps[:-3])) / 3) > 1.2 * head.period:
                 self._frame_time = found
 
-    def signal(self, sensor: _Readings, joint: int, drive: Drive, delay: float) -> Array:
+    def signal(self, sensor: _Readings, joint: int, drive: DriveModel, delay: float) -> Array:
         """What a sensor would read of this joint alone, if its response were 1."""
         angles, velocities = self._motion(joint, drive)
         times = sensor.series.times - delay - self._start
@@ -129,7 +129,7 @@ class _Model:
         pairs = zip(sensors, fit.delays, strict=True)
         return [self.errors(sensor, fit.drives, delay) for sensor, delay in pairs]
 
-    def errors(self, sensor: _Readings, drives: Sequence[Drive], delay: float) -> Array:
+    def errors(self, sensor: _Readings, drives: Sequence[DriveModel], delay: float) -> Array:
         """The readings less their prediction, shape (samples, size)."""
         signals = [self.signal(sensor, joint, drives[joint], delay) for joint in sensor.joints]
         motion = sensor.without_drift(np.array(signals).T)
@@ -149,12 +149,12 @@ def _sample(values: Array, times: Array) -> Array:
     return values[before] + (places - before) * (values[before + 1] - values[before])
 
 
-def _fit_joint(model: _Model, encoders: _Readings, joint: int) -> tuple[Drive, float]:
+def _fit_joint(model: _Model, encoders: _Readings, joint: int) -> tuple[DriveModel, float]:
     """A joint's drive and the encoders' delay, from that joint's encoder alone."""
     angles = encoders.values[:, joint]
 
     def predicted(numbers: Array) -> Array:
-        signal = model.signal(encoders, joint, Drive(*numbers[:-1]), numbers[-1])
+        signal = model.signal(encoders, joint, DriveModel(*numbers[:-1]), numbers[-1])
         return encoders.without_drift(signal)
 
     guesses = []
@@ -174,10 +174,10 @@ def _fit_joint(model: _Model, encoders: _Readings, joint: int) -> tuple[Drive, f
             f'its motion unexplained. Check that it takes a {described.command} ("command"), the '
             "joints' order, and that nothing blocks it"
         )
-    return Drive(*found[:-1]), float(found[-1])
+    return DriveModel(*found[:-1]), float(found[-1])
 
 
-def _search_delay(model: _Model, drives: list[Drive], sensor: _Readings, near: float) -> float:
+def _search_delay(model: _Model, drives: list[DriveModel], sensor: _Readings, near: float) -> float:
     delays = near + np.arange(-0.06, 0.06, 0.002)
     costs = [np.linalg.norm(model.errors(sensor, drives, delay)) for delay in delays]
     return float(delays[np.argmin(costs)])
@@ -190,7 +190,7 @@ def _refine(model: _Model, sensors: list[_Readings], start: _Fit) -> _Fit:
 
     def unpack(numbers: Array) -> _Fit:
         rows = numbers[:count].reshape(-1, len(DRIVE_SCALE)).tolist()
-        return _Fit([Drive(*row) for row in rows], numbers[count:].tolist())
+        return _Fit([DriveModel(*row) for row in rows], numbers[count:].tolist())
 
     def weighted(numbers: Array) -> Array:
         pairs = zip(model.misfits(sensors, unpack(numbers)), noises, strict=True)
@@ -213,7 +213,7 @@ def _limits(drives: int, delays: int) -> list[Array]:
 
 
 def _described(
-    head: Head, drives: list[Drive], lags: list[float], delays: dict[str, float]
+    head: Head, drives: list[DriveModel], lags: list[float], delays: dict[str, float]
 ) -> Head:
     """Round the findings, and put them in the description, which checks their ranges."""
     joints = [
