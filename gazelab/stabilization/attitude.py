@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from gazelab.kernels import Array, kernel
-from gazelab.rotations.compiled import compose, euler_angles, from_quaternion, from_rotation_vector
+from gazelab.rotations.compiled import compose, euler_angles, from_rotation_vector
 from gazelab.stabilization.controller import Goal
-from gazelab.stabilization.sensing import Sensor
 
 TIME_CONSTANT = 2.0
 """Seconds over which the gyro's drift is corrected."""
-HEADING_TIME = 20.0
-"""Seconds over which the base's heading is averaged."""
+HEADING_TIME, HEADING_SPEED = 20.0, math.radians(0.5)
+"""Seconds over which the base's heading is averaged, and the top speed (rad/s) of that mean."""
 
 
 @kernel
@@ -33,22 +32,21 @@ class Attitude:
         rotation: From the head frame to space, at the time of the last IMU sample.
     """
 
-    def __init__(self, imu: Array, period: float) -> None:
+    def __init__(self, period: float) -> None:
         self.rotation = np.eye(3)
-        self._to_imu, self._period = imu.T.copy(), period
+        self._period = period
         self._heading: Array | None = None
         self._mean_base_heading = 0.0
 
-    def update(self, rate: Array, orientation: Sensor, head_in_base: Array) -> bool:
-        """Move on by a tick at an angular velocity in the head frame.
+    def update(self, rate: Array, measured: Array | None, head_in_base: Array) -> bool:
+        """Move on by a tick at an angular velocity in the head frame, and a new orientation.
 
         Returns whether the rotation jumped, which it does at the first orientation reading.
         """
         turn = rate * self._period
-        if not orientation.is_new:
+        if measured is None:
             self.rotation = _step(self.rotation, turn, self.rotation, 0.0)
             return False
-        measured = from_quaternion(orientation.value).dot(self._to_imu)
         if self._heading is None:
             yaw = euler_angles(measured.dot(head_in_base.T))[2]
             self._heading = from_rotation_vector(np.array([0.0, 0.0, 1.0]), -yaw)
@@ -72,5 +70,10 @@ class Attitude:
         )
         if goal is None:
             base_heading = angles[2] - euler_angles(head_in_base)[2]
-            self._mean_base_heading += self._period / HEADING_TIME * base_heading
+            speed = min(max(base_heading / HEADING_TIME, -HEADING_SPEED), HEADING_SPEED)
+            self._mean_base_heading += self._period * speed
         return angles
+
+    def face_ahead(self) -> None:
+        """Take the head's present heading as the one to hold."""
+        self._mean_base_heading = float(euler_angles(self.rotation)[2])

@@ -20,7 +20,7 @@ Goal = Direction
 
 
 class Controller:
-    """Turns readings into joint velocities. Subclass it, and override `__call__`.
+    """Turns readings into joint commands. Subclass it, and override `__call__`.
 
     Args:
         head: The description of the head that it drives.
@@ -38,6 +38,7 @@ class Controller:
     signals: Array = np.zeros((len(REFLEXES), len(TERMS), 3))
     idle_settings: frozenset[str] = frozenset()
     _trigger: "SaccadeTrigger | None" = None
+    _held: Array | None = None
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         self.head = head
@@ -52,7 +53,9 @@ class Controller:
             self._trigger = SaccadeTrigger(head)
 
     def __call__(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Array:
-        """Return a velocity for each of the head's joints; rad/s, shape (joints,).
+        """Return a command for each of the head's joints, shape (joints,).
+
+        It is a velocity in rad/s or, for a joint with `command = "position"`, a set point in rad.
 
         Args:
             readings: The newest reading of each sensor. Call once every `head.period`.
@@ -61,7 +64,7 @@ class Controller:
                 target, or stays where it is if there is none.
             learn: Whether the internal models learn from this tick.
         """
-        return np.zeros(len(self.head.joints))
+        return self._hold(readings)
 
     def decide(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Command:
         """Return the whole `Command`: the velocities of `__call__`, and any gaze shift.
@@ -88,6 +91,7 @@ class Controller:
 
     def reset(self) -> None:
         """Start a new trial: forget the motion so far and keep what has been learned."""
+        self._held = None
 
     def shift_gaze(self, duration: float) -> None:
         """Announce that something else, such as a saccade, moves the eye for `duration` seconds.
@@ -107,6 +111,20 @@ class Controller:
     def load(self, path: str | Path) -> None:
         """Replace the internal models with those in a file written by `save`."""
         raise InputError(_NO_MODELS.format(verb="load"))
+
+    def _hold(self, readings: Readings) -> Array:
+        """No velocity, and for a position servo the set point that keeps its first angle."""
+        if self._held is not None:
+            return self._held.copy()
+        joints = self.head.joints
+        zeros = angles = np.radians([joint.offset_deg for joint in joints])
+        encoders = None if readings.encoders is None else np.array(readings.encoders.value, float)
+        if encoders is not None and encoders.shape == zeros.shape and np.isfinite(encoders).all():
+            angles = encoders
+        held: Array = zeros + (angles - zeros) / [joint.gain for joint in joints]
+        held[[joint.command == "velocity" for joint in joints]] = 0.0
+        self._held = held.copy() if angles is encoders else None
+        return held
 
 
 class HoldStill(Controller):

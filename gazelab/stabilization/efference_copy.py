@@ -1,47 +1,104 @@
-"""The efference copy: what the joints are doing now, known from the commands already sent."""
+"""The efference copy: what the joints are doing now, known from the commands already sent.
+
+Controllers ask for velocities of ideal drives, with a first-order lag and nothing else. This module
+turns those into what each real drive needs: it makes up for a long lag, a gain and dry friction,
+and gives a position servo its set point. So one set of gains suits any drive.
+"""
 
 import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Records, kernel
+from gazelab.kernels import Array, Record, Records, inlined, kernel
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
 
 BRAKING_TIME = 0.04
 """A joint nears the end of its range with this time constant, in seconds."""
+LONGEST_LAG = {"neck": 0.03, "eye": 0.012}
+"""The lags (s) that the gains were tuned for. A slower drive gets the lead that makes it as quick."""
+LEAST_SPEED = math.radians(0.05)
+"""Below this speed (rad/s) the compensation of friction fades."""
 
-_JOINT_MODEL = np.dtype([(name, "f8") for name in ("low", "high", "max_speed", "lag", "decay")])
+_JOINT = np.dtype(
+    [
+        ("low", "f8"),  # The angles at which the joint is stopped.
+        ("high", "f8"),
+        ("max_speed", "f8"),
+        ("lag", "f8"),  # Of the model, and its decay in a tick.
+        ("decay", "f8"),
+        ("lead", "f8"),  # The share of a velocity error that the ideal drive closes in a tick.
+        ("gain", "f8"),
+        ("friction", "f8"),
+        ("servo_share", "f8"),  # The share of its error that a position servo closes in a tick.
+        ("set_range", "f8", (2,)),
+        ("push", "f8"),  # What the set point now has beyond the ideal one, to overcome friction.
+        ("rest", "f8"),  # The set point at which a position servo would stay where it is.
+        ("set_point", "f8"),  # As sent, or the integral of the velocities that were sent.
+        ("output", "f8"),
+    ]
+)
+
+
+@inlined
+def _position_command(joint: Record, step: float, push: float) -> float:
+    """Set the set point that turns a servo by `step` in a tick. Returns the turn that it allows."""
+    wanted = joint.rest + (step / joint.servo_share + push) / joint.gain
+    joint.output = joint.set_point = min(max(wanted, joint.set_range[0]), joint.set_range[1])
+    lost = (wanted - joint.output) * joint.gain * joint.servo_share
+    step -= min(max(lost, min(step, 0.0)), max(step, 0.0))
+    joint.rest += step / joint.gain
+    return step
+
+
+@inlined
+def _velocity_command(joint: Record, velocity: float, push: float, period: float) -> None:
+    spare = max(joint.max_speed - abs(velocity), 0.0) * period
+    change = min(max(push - joint.push, -spare), spare)
+    joint.push += change
+    joint.output = (velocity + change / period) / joint.gain
+    joint.set_point += joint.output * period
 
 
 @kernel
-def _advance(joints: Records, part: tuple, state: Array, offset: Array, command: Array) -> None:
-    """Limit the command in place, and move the model on by a tick under it."""
-    start, stop, period = part
+def _advance(
+    joints: Records, part: tuple, state: Array, offset: Array, command: Array, override: Array
+) -> None:
+    """Set the outputs, and move the model on by a tick. `command` is limited in place."""
+    start, stop, period, lead_gain = part
     for j in range(start, stop):
         joint, velocity = joints[j], state[1, j]
+        is_overridden = not math.isnan(override[j])
+        asked = override[j] if is_overridden else command[j] if np.isfinite(command[j]) else 0.0
+        share = joint.lead if is_overridden or lead_gain == 0 else lead_gain
+        boost = share / (1 - joint.decay)
+        wanted = velocity + boost * (asked - velocity)
         stop_angle = state[0, j] + offset[j] + joint.lag * velocity
         braking = max(BRAKING_TIME, period)
-        wanted = command[j] if np.isfinite(command[j]) else 0.0
         wanted = max(wanted, (joint.low - stop_angle) / braking)
         wanted = min(wanted, (joint.high - stop_angle) / braking)
-        command[j] = min(max(wanted, -joint.max_speed), joint.max_speed)
-        state[1, j] = command[j] + joint.decay * (velocity - command[j])
-        state[0, j] += command[j] * period - joint.lag * (state[1, j] - velocity)
+        wanted = min(max(wanted, -joint.max_speed), joint.max_speed)
+        command[j] = velocity + (wanted - velocity) / boost
+        after = wanted + joint.decay * (velocity - wanted)
+        step = wanted * period - joint.lag * (after - velocity)
+        push = joint.friction * min(max(step / (LEAST_SPEED * period), -1.0), 1.0)
+        if joint.servo_share > 0:
+            allowed = _position_command(joint, step, push)
+            if allowed != step:
+                step, after = allowed, allowed / period
+        else:
+            _velocity_command(joint, wanted, push, period)
+        state[0, j] += step
+        state[1, j] = after
 
 
 @kernel
-def _invert(joints: Records, part: tuple, state: Array, command: Array, lead_gain: float) -> None:
-    """Replace each wanted velocity by the command that makes the drive approach it in a tick."""
-    for j in range(part[0], part[1]):
-        command[j] = state[1, j] + lead_gain * (command[j] - state[1, j]) / (1 - joints[j].decay)
-
-
-@kernel
-def _anchor(offset: Array, encoders: Array, in_chain: Array, past: Array, half_step: float) -> None:
+def _anchor(
+    offset: Array, encoders: Array, in_chain: Array, zeros: Array, past: Array, half_step: float
+) -> None:
     """Move each offset just enough to put the model's past angle within the encoder's step."""
     for j in range(len(offset)):
-        measured = encoders[in_chain[j]] - past[j]
+        measured = encoders[in_chain[j]] - zeros[in_chain[j]] - past[j]
         offset[j] = min(max(offset[j], measured - half_step), measured + half_step)
 
 
@@ -49,33 +106,53 @@ class EfferenceCopy:
     """A model τ v' = u - v of each chain joint's drive, anchored to the encoders.
 
     Attributes:
-        lag: Each drive's time constant τ in seconds.
+        lag: The time constant with which each joint follows what `send` is given, in seconds.
+        override: For each joint, a velocity that replaces what `send` and `reach` are given, or NaN.
+        set_points: Each drive's set point, or the integral of its velocity commands, in rad.
+        in_chain: The index of each chain joint among the head's joints.
     """
 
     def __init__(self, head: Head) -> None:
         chain, names = head.chain, [joint.name for joint in head.chain]
         self.period = head.period
-        self.lag = [joint.time_constant_ms / 1000 for joint in chain]
-        self._in_chain = np.array([head.joints.index(joint) for joint in chain])
+        self.in_chain = np.array([head.joints.index(joint) for joint in chain])
         self._leaders = np.array([names.index(j.follows or j.name) for j in head.joints])
-        self._joints = np.zeros(len(chain), _JOINT_MODEL)
-        self._joints["lag"] = self.lag
-        self._joints["decay"] = np.exp(-self.period / self._joints["lag"])
-        for index, joint in enumerate(chain):
-            group = [other for other in head.joints if joint.name in (other.name, other.follows)]
-            low, high = max(j.range_deg[0] for j in group), min(j.range_deg[1] for j in group)
-            margin = min(0.5, (high - low) / 10)
-            self._joints["low"][index] = np.radians(low + margin)
-            self._joints["high"][index] = np.radians(high - margin)
-            self._joints["max_speed"][index] = np.radians(min(j.max_speed_deg_s for j in group))
+        self._zeros = np.radians([joint.offset_deg for joint in head.joints])
+        self._output_zeros = self._zeros * [joint.command == "position" for joint in head.joints]
+        self._joints = np.zeros(len(chain), _JOINT)
+        self.set_points, self._outputs = self._joints["set_point"], self._joints["output"]
         self._state = np.zeros((2, len(chain)))  # Angles and velocities.
         self._offset = np.zeros(len(chain))
+        self.override = np.full(len(chain), np.nan)
         self._half_step = math.radians(head.encoder_step_deg) / 2
         self._past = DelayLine(self._state.size, self.period)
+        self._is_anchored = False
+        self.set_drives(head)
+
+    def set_drives(self, head: Head) -> None:
+        """Take each drive's numbers from this description, and keep its present state."""
+        self.lag = [min(j.time_constant_ms / 1000, LONGEST_LAG[j.part]) for j in head.chain]
+        for joint, model, lag in zip(head.chain, self._joints, self.lag, strict=True):
+            group = [other for other in head.joints if joint.name in (other.name, other.follows)]
+            low, high = max(j.range_deg[0] for j in group), min(j.range_deg[1] for j in group)
+            margin, true_lag = min(0.5, (high - low) / 10), joint.time_constant_ms / 1000
+            model["low"], model["high"] = math.radians(low + margin), math.radians(high - margin)
+            model["set_range"] = math.radians(low), math.radians(high)
+            speed = min(j.max_speed_deg_s for j in group) * min(joint.gain, 1.0)
+            model["max_speed"] = math.radians(speed)
+            model["gain"], model["friction"] = joint.gain, math.radians(joint.friction_deg)
+            is_servo = joint.command == "position"
+            model["servo_share"] = -math.expm1(-self.period / true_lag) * is_servo
+            model["lag"] = modelled = lag if is_servo else true_lag
+            model["decay"] = math.exp(-self.period / modelled)
+            model["lead"] = 1 - math.exp(-self.period / lag)
 
     def anchor(self, encoders: Array, age: float) -> None:
         """Correct the angles with a reading of every joint that was sampled `age` seconds ago."""
-        _anchor(self._offset, encoders, self._in_chain, self._past.ago(age), self._half_step)
+        past = self._past.ago(age)
+        _anchor(self._offset, encoders, self.in_chain, self._zeros, past, self._half_step)
+        if not self._is_anchored:  # A position servo starts from where it is.
+            self._joints["rest"], self._is_anchored = self.angles / self._joints["gain"], True
 
     def ago(self, seconds: float) -> tuple[Array, Array]:
         """The angles and velocities at that time."""
@@ -97,19 +174,17 @@ class EfferenceCopy:
 
     def send(self, command: Array, part: slice) -> None:
         """Limit one part of the chain's command in speed and range, and advance its model."""
-        _advance(
-            self._joints, (part.start, part.stop, self.period), self._state, self._offset, command
-        )
+        self.reach(command, part, 0.0)
 
     def reach(self, command: Array, part: slice, lead_gain: float) -> None:
         """Like `send`, but `command` holds the velocities that the joints are to reach.
 
         Within this tick each joint closes the share `lead_gain` of the gap to its velocity.
         """
-        _invert(self._joints, (part.start, part.stop), self._state, command, lead_gain)
-        self.send(command, part)
+        limits = (part.start, part.stop, self.period, lead_gain)
+        _advance(self._joints, limits, self._state, self._offset, command, self.override)
 
-    def finish(self, command: Array) -> Array:
+    def finish(self) -> Array:
         """End a tick in which every part was sent. Returns the command for all of the joints."""
         self._past.push(self._state.ravel())
-        return command[self._leaders]
+        return self._outputs[self._leaders] + self._output_zeros

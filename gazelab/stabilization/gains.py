@@ -4,14 +4,18 @@ A gain named kp, or centring, is in 1/s. Any other unit is in the name.
 """
 
 import functools
+import math
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gazelab.errors import InputError
-from gazelab.stabilization.head import Head
+from gazelab.stabilization.head import DELAYS, Head
 from gazelab.stabilization.settings import ControllerSettings
+
+DRIVE_DELAY_MS = 25.0
+"""About what the drive and the tick add to the delay of every loop."""
 
 
 @dataclass(frozen=True)
@@ -169,9 +173,36 @@ def _tuned() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("tuned_gains.toml").read_text("utf-8"))
 
 
+def _for_delays(tuning: str, head: Head) -> dict[str, float]:
+    """Gains for any head, from those that were tuned for `modern` and for `paper` sensors.
+
+    Between the two, each gain is a power of its loop's delay: the sensor's, plus half its period,
+    plus the drive's share. With longer delays the gains on position fall in inverse proportion.
+    """
+    quick, slow = _tuned()[tuning]["modern"], _tuned()[tuning]["paper"]
+    tick_ms, frame_ms = 500 * (head.period - 0.01), 500 * (1 / head.camera.rate_hz - 1 / 60)
+    gains = {}
+    for name in quick:
+        is_visual = name.startswith(("okr_", "visual_", "centring"))
+        sensor = "camera_ms" if is_visual else "imu_ms"
+        least, most, delay = (
+            getattr(delays, sensor) + DRIVE_DELAY_MS
+            for delays in (DELAYS["modern"], DELAYS["paper"], head.delays)
+        )
+        delay = max(delay + tick_ms + frame_ms * is_visual, least)
+        share = min(math.log(delay / least) / math.log(most / least), 1.0)
+        if quick[name] and slow[name]:
+            gains[name] = quick[name] ** (1 - share) * slow[name] ** share
+        else:
+            gains[name] = quick[name] * (1 - share) + slow[name] * share
+        if name.endswith(("_kp", "centring")):
+            gains[name] *= min(most / delay, 1.0)
+    return gains
+
+
 def select(kind: type, tuning: str, head: Head, settings: ControllerSettings) -> Any:
-    """The tuned gains for the head's sensor profile, with the user's changes."""
-    tuned = _tuned()[tuning][head.sensor_profile]
+    """The gains that suit the head's delays, with the user's changes."""
+    tuned = _for_delays(tuning, head)
     for name, value in settings.gains.items():
         if name not in tuned:
             raise InputError(f"This controller has no gain {name!r}. It has {', '.join(tuned)}.")

@@ -37,6 +37,22 @@ def _pose(axes: Array, angles: Array, neck: int, mount: Array) -> tuple[Array, A
 
 
 @kernel
+def solve(system: Array) -> Array:
+    """The x of A x = b for a small positive definite A. It overwrites `system`, which is [A b]."""
+    count = len(system)
+    for i in range(count):  # Gauss-Jordan; a positive definite matrix needs no pivoting.
+        for row in range(count):
+            if row != i:
+                factor = system[row, i] / system[i, i]
+                for j in range(count + 1):
+                    system[row, j] -= factor * system[i, j]
+    solution = np.empty(count)
+    for i in range(count):
+        solution[i] = system[i, count] / system[i, i]
+    return solution
+
+
+@kernel
 def joint_velocities(axes: Array, wanted: Array, sight: Array) -> Array:
     """The velocities of joints with these axes, shape (n, 3), that best give an angular velocity.
 
@@ -54,16 +70,7 @@ def joint_velocities(axes: Array, wanted: Array, sight: Array) -> Array:
                 own_roll += axes[i, k] * sight[k]
                 other_roll += other[k] * sight[k]
             system[i, j] = plain - 0.99 * own_roll * other_roll + (1e-5 if i == j else 0.0)
-    for i in range(count):  # Gauss-Jordan; a positive definite matrix needs no pivoting.
-        for row in range(count):
-            if row != i:
-                factor = system[row, i] / system[i, i]
-                for j in range(count + 1):
-                    system[row, j] -= factor * system[i, j]
-    velocities = np.empty(count)
-    for i in range(count):
-        velocities[i] = system[i, count] / system[i, i]
-    return velocities
+    return solve(system)
 
 
 class Pose(NamedTuple):
@@ -85,7 +92,7 @@ class Chain:
 
     Attributes:
         neck, eye: The slices of the chain that each part takes up.
-        imu: The rotation from the IMU's frame to the head frame.
+        imu: The rotation from the IMU's frame to that of the link that carries it.
     """
 
     def __init__(self, head: Head) -> None:

@@ -1,5 +1,6 @@
 """What every built-in controller does first: check the readings and locate the joints."""
 
+import gc
 import math
 from typing import Any
 
@@ -10,19 +11,36 @@ from gazelab.errors import InputError
 from gazelab.kernels import Array
 from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization import gains
+from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Controller, Goal
 from gazelab.stabilization.efference_copy import EfferenceCopy
+from gazelab.stabilization.fixation import Fixation
+from gazelab.stabilization.guard import Guard
 from gazelab.stabilization.head import Head
+from gazelab.stabilization.head_imu import HeadImu
 from gazelab.stabilization.image_motion import ImageMotion
-from gazelab.stabilization.inertial import InertialSensors
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
 from gazelab.stabilization.readings import Readings
+from gazelab.stabilization.rehearsal import rehearse
 from gazelab.stabilization.sensing import Sensor
 from gazelab.stabilization.settings import REFLEXES, ControllerSettings
+from gazelab.stabilization.turning import QuickPhases, Reach
+
+SILENT_TIME = 0.5
+"""A required sensor that has given no good reading for this many seconds shows in `health`."""
+SETTLING_LAGS = 3
+"""A quick phase has ended this many of the drives' time constants after its last command."""
 
 
 class ReflexController(Controller):
-    """A controller whose commands are finite and keep to each joint's speed and range."""
+    """A controller whose commands are finite and keep to each joint's speed and range.
+
+    Attributes:
+        head: The description that it works with. The guard replaces it by a better one.
+        then: The pose at the time of the gyro's sample.
+        neck_rate: The head's angular velocity on its base at that time, by the efference copy.
+        is_overridden: Whether a quick phase or the guard moves the joints in its place.
+    """
 
     tuning: str
     """The table of tuned_gains.toml that holds its gains."""
@@ -30,23 +48,57 @@ class ReflexController(Controller):
     gains: Any
     idle_settings = frozenset({"lesion", "eligibility_trace", "freeze"})
     """The settings that it ignores. A subclass that learns lists fewer."""
+    learns = False
+    """Whether it has internal models, and so a guard."""
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         super().__init__(head, settings)
         self.gains = gains.select(self.gains_type, self.tuning, head, self.settings)
         self.chain = Chain(head)
+        self.forget()
         self.reset()
 
+    @property
+    def health(self) -> str:
+        since = self.now - SILENT_TIME
+        if since > self._started:
+            if self.gyro.stamp < since:
+                return "the gyro is frozen" if self.gyro.last_heard > since else "no gyro reading"
+            if self.encoders.stamp < since:
+                return "no encoder reading"
+        return self._guard.reason or "ok"
+
+    def warm_up(self) -> None:
+        """Rehearse on a twin, and keep Python's garbage collector from scanning what is loaded."""
+        rehearse(type(self)(self.head, self.settings))
+        gc.collect()
+        gc.freeze()
+
     def reset(self) -> None:
-        head, delays = self.head, self.head.delays
-        self._imu = imu = InertialSensors(head)
-        self.gyro, self.orientation = imu.gyro, imu.orientation
-        self.accelerometer = imu.accelerometer
-        self.encoders = Sensor("joint", len(head.joints), (0, 25), delays.encoders_ms, head.period)
-        self.target = Sensor("target", 2, (0, 2.2), delays.camera_ms, 1 / head.camera.rate_hz)
+        head = self.head
+        self.imu = HeadImu(head, self.chain)
+        self.gyro, self._fixation = self.imu.gyro, Fixation(head)
+        self.target = self._fixation.point
+        delay = head.delays.encoders_ms
+        self.encoders = Sensor("joint", len(head.joints), (0, 25), delay, head.period)
         self.efference = EfferenceCopy(head)
+        self.attitude = Attitude(head.period)
+        self._quick_phases, self._reach = QuickPhases(head), Reach(head)
+        self._guard = Guard(head, self.chain, self._refit, self._resume)
         self.signals[:] = 0.0
-        self.now = self._shift_start = self._shift_end = -math.inf
+        self.now = self._shift_start = self._shift_end = self._quick_phase_end = -math.inf
+        self._started, self.is_overridden = math.inf, False
+        self.restart()
+
+    def restart(self) -> None:
+        """Start the reflexes from the present pose, at a new trial or after backing off."""
+
+    def forget(self) -> None:
+        """Make untrained internal models."""
+
+    def look_ahead(self) -> None:
+        """Hold the gaze where it is now, in place of where it was. A quick phase calls this."""
+        self.attitude.face_ahead()
 
     @property
     def switches(self) -> NDArray[np.bool_]:
@@ -58,19 +110,79 @@ class ReflexController(Controller):
             raise InputError("The readings' time and the goal must be finite.")
         if readings.time < self.now:
             self.reset()  # The clock has started again, so this is a new trial.
-        self.now = now = readings.time
-        self._imu.update(readings)
-        self.encoders.update(readings.encoders, now)
-        self.target.update(readings.target, now)
-        if self.encoders.is_new:
-            self.efference.anchor(self.encoders.value, self.encoders.latency)
-        command = np.zeros(len(self.efference.lag))
-        self.respond(command, goal, learn and not self.frozen)
-        return self.efference.finish(command)
+        self.now, self._started = readings.time, min(self._started, readings.time)
+        self._read(readings)
+        self._override(goal)
+        self.respond(np.zeros(len(self.efference.lag)), goal, learn and not self.frozen)
+        if self.learns:
+            self._watch()
+        return self.efference.finish()
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         """Fill in the chain's command, and `efference.send` its neck and its eye."""
         raise NotImplementedError
+
+    def _read(self, readings: Readings) -> None:
+        fixation, efference, neck = self._fixation, self.efference, self.chain.neck
+        self.imu.read(readings, "vcr" not in self.reflexes and "vor" not in self.reflexes)
+        self.encoders.update(readings.encoders, self.now)
+        if self.encoders.is_new:
+            efference.anchor(self.encoders.value, self.encoders.latency)
+        angles, velocities = efference.ago(self.gyro.latency)
+        self.then = then = self.chain.pose(angles)
+        self.neck_rate = velocities[neck].dot(then.axes[neck])
+        self.imu.to_head(then.head, self.neck_rate)
+        fixation.update(readings)
+        if self.target.is_new and fixation.is_target:
+            angles, u = efference.ago(self.target.latency)[0], self.target.value[0] + fixation.offset
+            fixation.offset = self._reach.offset(angles, float(u), "vcr" in self.reflexes)
+        elif not fixation.is_target:
+            fixation.offset = 0.0
+
+    def _override(self, goal: Goal | None) -> None:
+        """Let the guard or a quick phase move the joints, if either wants to."""
+        velocities: Array | None = self._guard.velocities
+        if self._guard.reason is None:
+            is_free = goal is None and not self._fixation.is_target and self.encoders.is_current
+            is_free = is_free and self.now > self._started + SILENT_TIME and bool(self.reflexes)
+            axes = ((1, 2) if self.target.is_current else (2,)) if is_free else ()
+            if duration := self._quick_phases.watch(self.efference.angles, axes):
+                self.shift_gaze(duration + SETTLING_LAGS * max(self.efference.lag))
+                self._quick_phase_end = self._shift_end + max(self.gyro.latency, self.target.latency)
+            velocities = self._quick_phases.velocities()
+        if self.now <= self._quick_phase_end + self.head.period:
+            self._fixation.look_ahead()
+            self.look_ahead()
+            if velocities is None:
+                velocities = self.efference.override * 0.0
+        if velocities is not None or self.is_overridden:
+            self.efference.override[:] = math.nan if velocities is None else velocities
+        self.is_overridden = velocities is not None
+
+    def _watch(self) -> None:
+        guard, efference = self._guard, self.efference
+        encoders = self.encoders.value[efference.in_chain]
+        guard.history.record(
+            (self.now, self.encoders.stamp, self.gyro.stamp, self.target.stamp),
+            (efference.set_points.copy(), encoders, self.imu.rate, self.target.value),
+        )
+        if self._fixation.has_moved or self.is_shifting or (self.lesion and not guard.reason):
+            guard.blind_until = self.now
+        guard.pose = self.then
+        guard.update(self.now)
+
+    def _refit(self, head: Head) -> None:
+        self.head, delays = head, head.delays
+        self.efference.set_drives(head)
+        for sensor in (self.gyro, self.imu.orientation, self.imu.accelerometer):
+            sensor.delay = delays.imu_ms / 1000
+        self.encoders.delay, self.target.delay = delays.encoders_ms / 1000, delays.camera_ms / 1000
+
+    def _resume(self, has_changed: bool) -> None:
+        self.gains = gains.select(self.gains_type, self.tuning, self.head, self.settings)
+        if not self.frozen:
+            self.forget()
+        self.restart()
 
     def shift_gaze(self, duration: float) -> None:
         start = self.now + self.head.period
@@ -106,7 +218,7 @@ class ReflexController(Controller):
         taken = self.target.stamp - self.target.delay
         # Frames from before a saccade, which arrive during it, still show how the image moves.
         is_smeared = self._shift_start < taken < self._shift_end
-        if goal is not None or "okr" not in self.reflexes or is_smeared:
+        if goal is not None or "okr" not in self.reflexes or is_smeared or self._fixation.has_moved:
             image.interrupt()
         elif self.target.is_new:
             image.see(taken, *self.target.value.tolist())

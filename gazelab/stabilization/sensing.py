@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gazelab.errors import InputError
 from gazelab.kernels import Array
@@ -68,6 +69,15 @@ class Sensor:
                 )
             if reading.time <= now + LATE:
                 self._accept(np.array(reading.value, float), reading.time, is_contradicted)
+        self._age(now)
+
+    def assume(self, value: ArrayLike, stamp: float, now: float) -> None:
+        """Take a value that was worked out rather than read, and so needs no check."""
+        self.value, self.is_new = np.array(value, float), True
+        self.stamp = self.last_heard = stamp
+        self._age(now)
+
+    def _age(self, now: float) -> None:
         wait = now - self.stamp
         self.is_current = self.is_new or wait <= self.hold
         if self.is_current:

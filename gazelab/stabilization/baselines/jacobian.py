@@ -6,7 +6,6 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization import gains
-from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.reflex_controller import ReflexController
 
@@ -21,16 +20,14 @@ class Jacobian(ReflexController):
     tuning, gains_type = "jacobian", gains.JacobianGains
     gains: gains.JacobianGains
 
-    def reset(self) -> None:
-        super().reset()
-        self._attitude = Attitude(self.chain.imu, self.head.period)
+    def restart(self) -> None:
         self._smoothed: Array | None = None
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         k, period = self.gains, self.head.period
         pose = self.chain.pose(self.efference.ago(self.encoders.latency)[0])
-        rate = self.chain.imu.dot(self.gyro.value) * self.gyro.is_current
-        self._attitude.update(rate, self.orientation, pose.head)
+        rate = self.imu.rate
+        self.attitude.update(rate, self.imu.rotation, pose.head)
         if self._smoothed is None or not self.gyro.is_current:
             self._smoothed = rate if self.gyro.is_current else None
             change = np.zeros(3)
@@ -40,7 +37,7 @@ class Jacobian(ReflexController):
 
         vcr, vor, okr = self.signals[:, 0]
         vcr[:] = -k.neck_gain * (rate + k.neck_lead_s * change)
-        head_error = self._attitude.error(goal, pose.head) * self.gyro.is_current
+        head_error = self.attitude.error(goal, pose.head) * self.gyro.is_current
         vcr -= k.neck_kp * head_error
         vor[:] = -k.eye_gain * (rate + k.eye_lead_s * change)
         okr[:] = k.centring * self.gaze_error(goal, pose, head_error)

@@ -8,13 +8,11 @@ import numpy as np
 from gazelab.errors import InputError
 from gazelab.kernels import Array, kernel
 from gazelab.stabilization import gains, model_file
-from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
-from gazelab.stabilization.head import Head
 from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.kinematics import joint_velocities
 from gazelab.stabilization.reflex_controller import ReflexController
-from gazelab.stabilization.settings import OKR, PD, PURKINJE, VOR, ControllerSettings
+from gazelab.stabilization.settings import OKR, PD, PURKINJE, VOR
 
 MAX_TAPS = 1000
 """The most past samples of each signal that the filter may read."""
@@ -56,10 +54,10 @@ class Rls(ReflexController):
     tuning, gains_type = "rls", gains.RlsGains
     gains: gains.RlsGains
     idle_settings = frozenset({"lesion", "eligibility_trace"})
+    learns = True
 
-    def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
-        super().__init__(head, settings)
-        k = self.gains
+    def forget(self) -> None:
+        k, head = self.gains, self.head
         self.taps = np.ceil(np.array([k.gyro_s, k.image_s]) / head.period).astype(np.int64)
         if self.taps.max() > MAX_TAPS or k.memory_s < self.taps.sum() * head.period:
             raise InputError(
@@ -72,10 +70,9 @@ class Rls(ReflexController):
         self.weights[:, 0] = k.reflex_prior
         self._largest_trace = prior.sum()
 
-    def reset(self) -> None:
-        super().reset()
+    def restart(self) -> None:
         period = self.head.period
-        self._attitude, self._image = Attitude(self.chain.imu, period), ImageMotion(period)
+        self._image = ImageMotion(period)
         self._joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
         # Both have the shape (axes, signals, ticks), with the newest sample first.
         self._inputs, self._filtered = np.zeros((2, 2, 2, MAX_TAPS + round(LONGEST_DELAY / period)))
@@ -84,11 +81,8 @@ class Rls(ReflexController):
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         k, period, joints = self.gains, self.head.period, self._joints
-        angles, velocities = self.efference.ago(self.gyro.latency)
-        pose, neck = self.chain.pose(angles), self.chain.neck
-        head_rate = self.chain.imu.dot(self.gyro.value) * self.gyro.is_current
-        self._attitude.update(head_rate, self.orientation, pose.head)
-        disturbance = (head_rate - velocities[neck].dot(pose.axes[neck])).dot(pose.camera)
+        self.attitude.update(self.imu.rate, self.imu.rotation, self.then.head)
+        disturbance = (self.imu.rate - self.neck_rate).dot(self.then.camera)
         uses_gyro = self.gyro.is_current and "vor" in self.reflexes
 
         age = self.target.delay + 1 / self.head.camera.rate_hz
@@ -106,7 +100,7 @@ class Rls(ReflexController):
         terms = self.weights * self._read(self._inputs)
         self.signals[VOR, PURKINJE] = pose.camera[:, 1:].dot(terms[:, : self.taps[GYRO]].sum(1))
         self.signals[OKR, PURKINJE] = pose.camera[:, 1:].dot(terms[:, self.taps[GYRO] :].sum(1))
-        head_error = self._attitude.error(goal, pose.head)
+        head_error = self.attitude.error(goal, pose.head)
         self.signals[OKR, PD] = k.centring * self.gaze_error(goal, pose, head_error)
         self.signals[~self.switches] = 0.0
         command[joints] = joint_velocities(pose.axes[joints], self.signals.sum((0, 1)), pose.gaze)

@@ -46,11 +46,14 @@ class Cerebellar(Pd):
     gains_type = gains.CerebellarGains
     gains: gains.CerebellarGains
     idle_settings = frozenset()
+    learns = True
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         has_trace = settings is None or settings.eligibility_trace
         self.tuning = "cerebellar" if has_trace else "cerebellar_without_trace"
         super().__init__(head, settings)
+
+    def forget(self) -> None:
         k = self.gains
         self.models = self._untrained()
         ranges = [
@@ -60,8 +63,8 @@ class Cerebellar(Pd):
         ]
         self._scales = 1 / np.radians(ranges)[:, :, None]
 
-    def reset(self) -> None:
-        super().reset()
+    def restart(self) -> None:
+        super().restart()
         self._past = DelayLine(9 * (1 + INPUTS), self.head.period)  # Outputs, and then inputs.
         self._drift = np.zeros((len(REFLEXES), 3))
         self._active_for = [0.0] * len(REFLEXES)

@@ -51,6 +51,9 @@ class Overflow:
         self._past.push(self._state)
         return command
 
+    def clear(self) -> None:
+        self._state[:] = 0.0
+
     def ago(self, seconds: float) -> Array:
         """The angles and then the rates at that time; shape (6,)."""
         return self._past.ago(seconds)

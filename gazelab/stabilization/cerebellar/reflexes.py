@@ -19,7 +19,6 @@ import numpy as np
 from gazelab.kernels import Array, kernel
 from gazelab.rotations.compiled import euler_angles
 from gazelab.stabilization import gains
-from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.cerebellar.gaze_shift import GazeShift
 from gazelab.stabilization.cerebellar.overflow import Overflow
 from gazelab.stabilization.controller import Goal
@@ -77,6 +76,10 @@ class Pd(ReflexController):
 
     def reset(self) -> None:
         super().reset()
+        for sensor in (self.gyro, self.encoders, self.target):
+            sensor.hold += EXTRA_HOLD
+
+    def restart(self) -> None:
         k, period = self.gains, self.head.period
         self.inputs = np.zeros((3, 4, 3))
         self.is_active = [False] * 3
@@ -87,9 +90,6 @@ class Pd(ReflexController):
                 [[k.okr_kp, k.okr_kd, -k.okr_kp, -k.okr_kd]],
             ]
         )
-        for sensor in (self.gyro, self.encoders, self.target):
-            sensor.hold += EXTRA_HOLD
-        self._attitude = Attitude(self.chain.imu, period)
         self._offset: Array | None = None
         self._offset_share = -math.expm1(-period / k.encoder_smoothing_s)
         self._last_frame, self._has_jumped = (-math.inf, self.target.value), False
@@ -100,12 +100,17 @@ class Pd(ReflexController):
         self._shift = GazeShift(len(self.head.chain), period)
         self._overflow = Overflow(self.efference.lag[0], self.efference.lag[-1], period)
 
+    def look_ahead(self) -> None:
+        super().look_ahead()
+        self._pursuit[:] = self._shift.by_eye[:] = self._shift.by_neck[:] = 0.0
+        self._overflow.clear()
+
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         pose = self._sense(goal)
         self.signals[:, :1] = self._law @ self.inputs
         if not all(self.is_active):
             self.signals[np.logical_not(self.is_active)] = 0.0
-        self.adapt(learn)
+        self.adapt(learn and not self.is_overridden)
         vcr, vor, okr = self.signals.sum(axis=1)
         _add_pursuit(self._pursuit, okr, self.head.period)
         self._past_pursuit.push(self._pursuit)
@@ -162,9 +167,9 @@ class Pd(ReflexController):
     def _sense(self, goal: Goal | None) -> Pose:
         chain, inputs, shift, age = self.chain, self.inputs, self._shift, self.gyro.latency
         pose, rates = self._joints()
-        head_rate = chain.imu.dot(self.gyro.value) * self.gyro.is_current
-        self._attitude.update(head_rate, self.orientation, pose.head)
-        head = self._attitude.error(goal, pose.head) - shift.by_neck * (goal is None)
+        head_rate = self.imu.rate
+        self.attitude.update(head_rate, self.imu.rotation, pose.head)
+        head = self.attitude.error(goal, pose.head) - shift.by_neck * (goal is None)
         is_sensed = self.gyro.is_current and self.encoders.is_current
         sees_target = is_sensed and self.sees_target(goal) and not self._target_jumped()
         has_readings = zip(REFLEXES, (is_sensed, is_sensed, sees_target), strict=True)

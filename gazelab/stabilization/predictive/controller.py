@@ -8,7 +8,6 @@ import numpy as np
 from gazelab.kernels import Array
 from gazelab.rotations.compiled import direction, from_rotation_vector
 from gazelab.stabilization import gains, model_file
-from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.image_motion import ImageMotion
@@ -52,19 +51,23 @@ class Predictive(ReflexController):
     tuning, gains_type = "predictive", gains.PredictiveGains
     gains: gains.PredictiveGains
     idle_settings = frozenset({"eligibility_trace"})
+    learns = True
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         self.vor = VorGain(head.period)
         super().__init__(head, settings)
-        self.filters = filter_bank.make_filters(self.gains, head.period)
 
-    def reset(self) -> None:
-        super().reset()
+    def forget(self) -> None:
+        self.filters = filter_bank.make_filters(self.gains, self.head.period)
+
+    def look_ahead(self) -> None:
+        self._aim = None
+
+    def restart(self) -> None:
         period = self.head.period
         self.vor.reset()
         self._forecast = Forecast(self.gains, period)
         self._image = ImageMotion(period)
-        self._attitude = Attitude(self.chain.imu, period)
         self._otoliths = Otoliths(period)
         self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
         self._eye_angles: Array | None = None
@@ -114,10 +117,9 @@ class Predictive(ReflexController):
 
     def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array]:
         """This tick's sample of each channel, and the camera's orientation at the gyro's time."""
-        angles, velocities = self.efference.ago(self.gyro.latency)
-        then, sample = self.chain.pose(angles), MISSING.copy()
-        head_turn = self._read_imu(sample, then, velocities)
-        attitude, has_vor = self._attitude.rotation, vor_gain is not NO_GAIN
+        then, sample = self.then, MISSING.copy()
+        head_turn = self._read_imu(sample)
+        attitude, has_vor = self.attitude.rotation, vor_gain is not NO_GAIN
         if has_vor and self._aim is not None and not self.target.is_current:
             # In the dark the aim must move as the adapted VOR expects, or centring would undo it.
             excess = attitude.dot((1 - vor_gain) * head_turn)
@@ -132,25 +134,22 @@ class Predictive(ReflexController):
         self._set_horizons(age)
         return sample, camera
 
-    def _read_imu(self, sample: Array, then: Pose, velocities: Array) -> Array:
+    def _read_imu(self, sample: Array) -> Array:
         """Fill in the inertial channels. Returns the head's turn since the last IMU sample.
 
         The disturbance is the gyro's reading less the efference copy of the neck's own velocity.
         So a neck that does not quite do as it is told shows as disturbance, and is corrected.
         """
-        chain = self.chain
-        own = velocities[chain.neck].dot(then.axes[chain.neck])
+        own, rate = self.neck_rate, self.imu.rate
         if self.gyro.is_current:
-            rate = chain.imu.dot(self.gyro.value)
             sample[ROTATION] = rate - own
         else:
             rate = own + self._disturbance
         mean_rate, self._head_rate = (rate + self._head_rate) / 2, rate
-        if self._attitude.update(mean_rate, self.orientation, then.head):
+        if self.attitude.update(mean_rate, self.imu.rotation, self.then.head):
             self._aim, self._otoliths = None, Otoliths(self.head.period)
-        if self.accelerometer.is_current:
-            force = chain.imu.dot(self.accelerometer.value)
-            linear = self._otoliths.acceleration(force, self._attitude.rotation)
+        if self.imu.force is not None:
+            linear = self._otoliths.acceleration(self.imu.force, self.attitude.rotation)
             sample[ACCELERATION], sample[IMPACT] = linear, self._otoliths.impact(float(linear[2]))
         return mean_rate * self.head.period
 
@@ -193,7 +192,7 @@ class Predictive(ReflexController):
 
         Returns the angular velocity of the head on its base that the eye must now cancel.
         """
-        k, neck, attitude = self.gains, self.chain.neck, self._attitude.rotation
+        k, neck, attitude = self.gains, self.chain.neck, self.attitude.rotation
         axes, before = pose.axes[neck], self.efference.velocities[neck].copy()
         if "vcr" in self.reflexes:
             centring = centring_velocity(

@@ -1,0 +1,207 @@
+"""Keeps a learning controller from doing harm when the head is not as it was described.
+
+The guard compares the slip with what no control would leave, and the encoders with the model of
+the drives. A drive that differs is refitted on the run. On harm, or when a delay proves wrong, the
+controller backs off while the joints make a small probing motion, from which all delays are
+measured. docs/controllers.md gives the rules.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gazelab.kernels import Array
+from gazelab.stabilization.guard import harm
+from gazelab.stabilization.guard.history import History, Window
+from gazelab.stabilization.guard.identification import PROBE_BAND_HZ, refit_drives, relative_delay
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.kinematics import Chain, Pose
+
+CHECK_TIME, REFIT_TIME = 0.1, 0.3
+"""Seconds between checks for harm, and between checks of the drives."""
+HARM_LIMITS = ((0.5, 1.5), (1.5, 1.15))
+"""Slip over this many seconds is harm if it is this many times what no control would leave."""
+RINGING_SHARE, RINGING_EXPLAINED = 0.3, 0.55
+"""Fast slip is ringing if it is this share of the uncontrolled slip, and falls to this share of
+itself without the joints' own motion."""
+NOISE = math.radians(2.5)
+"""Slip of this size (rad/s) is always allowed, because the sensors cannot tell it from none."""
+PATIENCE = 3
+"""So many checks in a row must find harm."""
+PROBE_TIME, PROBE_SHARE, LEAST_PROBE = 2.0, 0.25, math.radians(2)
+"""The probe lasts this long (s), at this share of the uncontrolled slip and at least this (rad/s)."""
+LONGEST_PAUSE = 30.0
+"""A controller that does harm again stays backed off twice as long each time, up to this (s)."""
+NEW_DELAY = 0.008
+"""A smaller change of a delay (s) is within the error of measuring it."""
+
+HARMFUL = "backed off: it added to the slip, so it is measuring the head"
+MISTIMED = "backed off: the delays are not as described, so it is measuring them"
+PAUSED = "backed off: it adds to the slip, although the head is as described"
+
+
+class Guard:
+    """Call `update` once a tick, after `history.record`.
+
+    Args:
+        head: The description that the controller starts with.
+        chain: Its kinematics.
+        on_refit: Is given each better description as it is found.
+        on_resume: Is called when the controller takes over again, with whether the delays changed.
+
+    Attributes:
+        reason: Why the controller is backed off, or None.
+        velocities: The chain's velocities (rad/s) that replace the controller's while it is.
+        pose: The present pose, which the controller keeps up to date.
+        blind_until: Nothing before this time (s) is judged, since the gaze was being shifted.
+    """
+
+    pose: Pose
+
+    def __init__(
+        self,
+        head: Head,
+        chain: Chain,
+        on_refit: Callable[[Head], None],
+        on_resume: Callable[[bool], None],
+    ) -> None:
+        self._head, self._chain = head, chain
+        self._on_refit, self._on_resume = on_refit, on_resume
+        self.history = History(len(head.chain), head.period)
+        self.reason: str | None = None
+        self.velocities = np.zeros(len(head.chain))
+        self.blind_until = self._now = self._resumed = -math.inf
+        self._uncontrolled = self._pause = 0.0
+        self._random = np.random.default_rng(0)
+        self._work = self._watch()
+
+    def update(self, now: float) -> None:
+        self._now = now
+        next(self._work)
+
+    def _watch(self) -> Iterator[None]:
+        """The guard's whole life. Each `yield` ends a tick's work."""
+        strikes, refitted = 0, self._now
+        while True:
+            yield from self._wait(CHECK_TIME)
+            strikes = strikes + 1 if self._finds_harm() else 0
+            reason = HARMFUL if strikes >= PATIENCE else None
+            if reason is None and self._now >= refitted + REFIT_TIME:
+                yield
+                delay = self._head.delays.encoders_ms
+                yield from self._refit(min(self._now - self.blind_until, 2.5))
+                refitted = self._now
+                if abs(self._head.delays.encoders_ms - delay) > 1000 * NEW_DELAY:
+                    reason = MISTIMED
+            if reason is not None:
+                yield from self._back_off(reason)
+                strikes = 0
+
+    def _wait(self, seconds: float) -> Iterator[None]:
+        for _ in range(max(round(seconds / self._head.period), 1)):
+            yield
+
+    def _finds_harm(self) -> bool:
+        known = self._now - max(self.blind_until, self._resumed)
+        if known < HARM_LIMITS[0][0]:
+            return False
+        window, delays, step = self.history.window(2.2), self._head.delays, self.history.step
+        seen, own = self._camera_rates(window)
+        delay = delays.camera_ms - delays.encoders_ms
+        if np.isnan(seen[0, -round(0.6 / step)]) or np.isnan(seen[0, -round(0.1 / step)]):
+            seen, delay = self._inertial_rate(window), 0.0
+        brief, long = (harm.measure(seen, own, delay / 1000, t, step) for t, _ in HARM_LIMITS)
+        has_long = known >= HARM_LIMITS[1][0] and not math.isnan(long.uncontrolled)
+        usual = max(brief.uncontrolled, long.uncontrolled if has_long else 0.0)
+        if math.isnan(usual):
+            return False
+        self._uncontrolled += (usual - self._uncontrolled) * (1.0 if usual < self._uncontrolled else 0.2)
+        is_ringing = (
+            brief.fast > RINGING_SHARE * usual + NOISE
+            and brief.unexplained < RINGING_EXPLAINED * brief.fast
+        )
+        return (
+            is_ringing
+            or brief.actual > HARM_LIMITS[0][1] * usual + NOISE
+            or (has_long and min(long.actual, brief.actual) > HARM_LIMITS[1][1] * usual + NOISE)
+        )
+
+    def _camera_rates(self, window: Window) -> tuple[Array, Array]:
+        """The camera's pitch and yaw rates as the image shows them, and as the joints make them."""
+        step, axes = self.history.step, self.pose.axes.dot(self.pose.camera[:, 1:])
+        own = harm.velocity(axes.T.dot(window.encoders), step)
+        return harm.velocity(window.place[::-1].copy(), step), own
+
+    def _inertial_rate(self, window: Window) -> Array:
+        """Those rates by the gyro and the eye's encoders, as late as the encoders' readings."""
+        step, eye, camera = self.history.step, self._chain.eye, self.pose.camera[:, 1:]
+        rate = harm.velocity(self.pose.axes[eye].dot(camera).T.dot(window.encoders[eye]), step)
+        delays = self._head.delays
+        shift = round((delays.encoders_ms - delays.imu_ms) / 1000 / step + harm.SPAN / 2)
+        head_rate = np.roll(camera.T.dot(window.head_rate), shift, axis=1)
+        head_rate[:, head_rate.shape[1] + min(shift, 0) :] = 0.0
+        return np.asarray(rate + head_rate)
+
+    def _refit(self, seconds: float) -> Iterator[None]:
+        if seconds > 1.0:
+            window = self.history.window(seconds)
+            self._adopt((yield from refit_drives(self._head, window, self.history.step)))
+
+    def _adopt(self, head: Head) -> None:
+        if head is not self._head:
+            self._head = head
+            self._on_refit(head)
+
+    def _back_off(self, reason: str) -> Iterator[None]:
+        self.reason, stated, start = reason, self._head, self._now
+        probe = self._probe()
+        latency = max(vars(stated.delays).values()) / 1000
+        for self.velocities in probe[: round((PROBE_TIME + latency) / stated.period)]:
+            yield
+        self.velocities = np.zeros(len(stated.chain))
+        window = self.history.window(PROBE_TIME)
+        yield
+        yield from self._refit(min(self._now - self.blind_until, 3.5))
+        yield from self._measure_delays(window)
+        changes = np.subtract(*(list(vars(h.delays).values()) for h in (self._head, stated)))
+        has_changed = reason == MISTIMED or bool(np.abs(changes).max() > 1000 * NEW_DELAY)
+        if has_changed or self._head.joints != stated.joints or start > self._resumed + LONGEST_PAUSE:
+            self._pause = 0.0
+        else:
+            self.reason, self._pause = PAUSED, min(max(2 * self._pause, PROBE_TIME), LONGEST_PAUSE)
+        yield from self._wait(self._pause)
+        self._on_resume(has_changed)
+        self.reason, self._resumed = None, self._now + latency
+
+    def _probe(self) -> Array:
+        """Velocities for each tick: a sum of sinusoids, and a slow return to the recent mean."""
+        window, period = self.history.window(2.0), self._head.period
+        is_used = np.ptp(window.set_points, axis=1) > 0
+        top = min(PROBE_BAND_HZ[1], 0.3 / period)
+        count = round(2 * PROBE_TIME / period)
+        frequencies = np.fft.rfftfreq(count, period)
+        band = (frequencies >= PROBE_BAND_HZ[0]) & (frequencies <= top)
+        phases = self._random.uniform(0, math.tau, (len(band), len(is_used)))
+        waves = np.fft.irfft(band[:, None] * np.exp(1j * phases), count, axis=0)
+        size = max(PROBE_SHARE * self._uncontrolled, LEAST_PROBE)
+        waves *= is_used * size / (waves.std() * math.sqrt(max(is_used.sum(), 1)))
+        away = window.set_points[:, -1] - window.set_points.mean(axis=1)
+        return np.asarray(waves - np.clip(away / PROBE_TIME, -size / 2, size / 2))
+
+    def _measure_delays(self, window: Window) -> Iterator[None]:
+        step, neck, delays = self.history.step, self._chain.neck, self._head.delays
+        yield
+        found = {"camera_ms": relative_delay(*self._camera_rates(window), step)}
+        if self._head.imu.link == "head" and np.ptp(window.set_points[neck], axis=1).any():
+            yield
+            own = np.gradient(self.pose.axes[neck].T.dot(window.encoders[neck]), step, axis=1)
+            found["imu_ms"] = relative_delay(window.head_rate, own, step)
+        for name, later in found.items():
+            if later is not None:
+                measured = min(max(delays.encoders_ms + 1000 * later, 0.0), 300.0)
+                if abs(measured - getattr(delays, name)) > 1000 * NEW_DELAY / 2:
+                    delays = replace(delays, **{name: measured})
+        if delays != self._head.delays:
+            self._adopt(replace(self._head, delays=delays))

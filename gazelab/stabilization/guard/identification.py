@@ -1,0 +1,161 @@
+"""Fits the drives and the delays to a few seconds of history, in steps short enough for a tick."""
+
+import math
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+
+from gazelab.kernels import Array, kernel
+from gazelab.stabilization.guard.history import Window
+from gazelab.stabilization.head import Head
+from gazelab.stabilization.kinematics import solve
+
+DELAY, LOG_LAG, LOG_GAIN, FRICTION = range(4)
+"""A drive's parameters, with the encoders' delay in s and the friction in rad."""
+PRIOR_SD = np.array([0.1, 1.0, 0.3, math.radians(0.3)])
+LOWEST = np.array([0.0, math.log(0.001), math.log(0.3), 0.0])
+HIGHEST = np.array([0.3, math.log(0.5), math.log(3.0), math.radians(5)])
+SETTLING_TIME, HIGH_PASS_HZ = 0.5, 2.0
+"""The start of a window is left out, and the error is high-passed, since offsets do no harm."""
+LEAST_ERROR = math.radians(0.01)
+"""An RMS error of this size, beside the encoders' steps, is no reason to change the model."""
+DRIVE_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.7
+"""A new drive, and a new delay, must cut the squared error to this share."""
+PROBE_BAND_HZ = (2.5, 8.0)
+LEAST_COHERENCE = 0.5
+
+
+@kernel
+def _errors(parameters: Array, set_points: Array, encoders: Array, drive: tuple) -> Array:
+    """The high-passed difference between a joint's encoder and a model of its drive."""
+    step, ramp = drive
+    lag, gain = math.exp(parameters[LOG_LAG]), math.exp(parameters[LOG_GAIN])
+    share, friction = -math.expm1(-step / lag), parameters[FRICTION]
+    moment = 1 + ramp * (1 / share - lag / step - 1)  # When in a step the set point is sampled.
+    angles = np.empty(len(set_points))
+    angles[:2] = gain * set_points[0]
+    for k in range(1, len(angles) - 1):
+        error = gain * (set_points[k - 1] + moment * (set_points[k] - set_points[k - 1])) - angles[k]
+        angles[k + 1] = angles[k] + share * (error - min(max(error, -friction), friction))
+    errors, mean = np.zeros(len(angles)), math.nan
+    shift, smoothing = parameters[DELAY] / step, -math.expm1(-math.tau * HIGH_PASS_HZ * step)
+    whole, part, first = int(shift), shift - int(shift), round(SETTLING_TIME / step)
+    for k in range(whole + 1, len(angles)):
+        error = encoders[k] - angles[k - whole] + part * (angles[k - whole] - angles[k - whole - 1])
+        mean = error if math.isnan(mean) else mean + smoothing * (error - mean)
+        if k >= first and not math.isnan(mean):
+            errors[k] = error - mean
+    return errors
+
+
+@kernel
+def _fit(prior: Array, start: Array, first: int, data: tuple, floor: float) -> tuple[Array, float]:
+    """Levenberg-Marquardt on the parameters from `first` on. Returns them and the squared error."""
+    set_points, encoders, drive = data
+    count, damping = 4 - first, 0.01
+    best, errors = start.copy(), _errors(start, set_points, encoders, drive)
+    weight = 4 * floor / len(errors)  # Of the prior.
+    cost = (errors**2).sum() + weight * (((best - prior) / PRIOR_SD) ** 2).sum()
+    slopes, system = np.empty((count, len(errors))), np.empty((count, count + 1))
+    for _ in range(7):
+        for i in range(count):
+            moved = best.copy()
+            moved[first + i] += 0.01 * PRIOR_SD[first + i]
+            slopes[i] = (errors - _errors(moved, set_points, encoders, drive)) / 0.01
+        for i in range(count):
+            for j in range(count):
+                system[i, j] = (slopes[i] * slopes[j]).sum()
+            system[i, i] = (1 + damping) * system[i, i] + weight
+            away = (best[first + i] - prior[first + i]) / PRIOR_SD[first + i]
+            system[i, count] = (slopes[i] * errors).sum() - weight * away
+        trial = best.copy()
+        trial[first:] += solve(system) * PRIOR_SD[first:]
+        trial = np.minimum(np.maximum(trial, LOWEST), HIGHEST)
+        new_errors = _errors(trial, set_points, encoders, drive)
+        new_cost = (new_errors**2).sum() + weight * (((trial - prior) / PRIOR_SD) ** 2).sum()
+        if new_cost < cost:
+            best, errors, cost, damping = trial, new_errors, new_cost, damping / 10
+        else:
+            damping = 30 * max(damping, 0.003)
+    return best, cost + floor
+
+
+def refit_drives(head: Head, window: Window, step: float) -> Generator[None, None, Head]:
+    """The head with the drives and the encoders' delay that the window shows beyond doubt.
+
+    It yields after each small piece of work, and returns `head` itself if nothing has changed.
+    """
+    floor = window.encoders.shape[1] * (
+        math.radians(head.encoder_step_deg) ** 2 / 12 + LEAST_ERROR**2
+    )
+    delay = head.delays.encoders_ms / 1000
+    priors, data, before, motion = [], [], [], []
+    for joint, sent, read in zip(head.chain, window.set_points, window.encoders, strict=True):
+        lag, friction = joint.time_constant_ms / 1000, math.radians(joint.friction_deg)
+        priors.append(np.array([delay, math.log(lag), math.log(joint.gain), friction]))
+        data.append((sent, read, (step, float(joint.command == "velocity"))))
+        errors = _errors(priors[-1], *data[-1])
+        before.append(errors.dot(errors) + floor)
+        errors = _errors(priors[-1], np.zeros_like(sent), *data[-1][1:])
+        motion.append(errors.dot(errors))
+    doubtful = [j for j, cost in enumerate(before) if DRIVE_EVIDENCE * cost > 1.5 * floor]
+    fits = {}
+    for j in doubtful:
+        yield
+        fits[j] = _fit(priors[j], priors[j], LOG_LAG, data[j], floor)
+    if not doubtful:
+        return head
+
+    worst, shifted = max(doubtful, key=lambda j: fits[j][1]), []
+    for start in (delay, delay / 2, min(1.5 * delay + 0.03, 0.3)):
+        yield
+        shifted.append(_fit(priors[worst], np.r_[start, priors[worst][1:]], 0, data[worst], floor))
+    parameters, cost = min(shifted, key=lambda fit: fit[1])
+    if cost < DELAY_EVIDENCE * min(fits[worst][1], DRIVE_EVIDENCE * before[worst] / DELAY_EVIDENCE):
+        if cost < motion[worst] / 10:
+            delay = float(parameters[DELAY])
+            for j in doubtful:
+                yield
+                priors[j][DELAY] = delay
+                errors = _errors(priors[j], *data[j])
+                before[j] = errors.dot(errors) + floor
+                fits[j] = _fit(priors[j], priors[j], LOG_LAG, data[j], floor)
+
+    joints = {joint.name: joint for joint in head.joints}
+    for j, (parameters, cost) in fits.items():
+        if cost < min(DRIVE_EVIDENCE * before[j], motion[j] / 10):
+            numbers = {
+                "time_constant_ms": min(max(1000 * math.exp(parameters[LOG_LAG]), 1.0), 500.0),
+                "gain": math.exp(parameters[LOG_GAIN]),
+                "friction_deg": math.degrees(parameters[FRICTION]),
+            }
+            for joint in head.joints:
+                if head.chain[j].name in (joint.name, joint.follows):
+                    joints[joint.name] = replace(joint, **numbers)
+    if delay != head.delays.encoders_ms / 1000:
+        head = replace(head, delays=replace(head.delays, encoders_ms=1000 * delay))
+    fitted = tuple(joints.values())
+    return head if fitted == head.joints else replace(head, joints=fitted)
+
+
+def relative_delay(seen: Array, own: Array, step: float) -> float | None:
+    """How much later `seen` shows the probing motion than `own` does, in s; None if it does not.
+
+    This is a generalized cross-correlation. Each frequency counts by the share of `seen` that the
+    joints' motion could explain, so a strong disturbance at a few frequencies hardly matters.
+
+    Args:
+        seen, own: Angular velocities, shape (axes, samples).
+    """
+    is_known = np.isfinite(seen) & np.isfinite(own)
+    taper = np.hanning(seen.shape[1]) ** 0.75
+    frequencies = np.fft.rfftfreq(seen.shape[1], step)
+    band = (frequencies >= PROBE_BAND_HZ[0]) & (frequencies <= PROBE_BAND_HZ[1])
+    y, x = np.fft.rfft(np.where(is_known, [seen, own], 0.0) * taper)[:, :, band]
+    scale = np.abs(x) ** 2 + np.abs(y) ** 2 + 0.2 * np.mean(np.abs(x) ** 2) + 1e-12
+    cross = (y * x.conj() / scale).sum(axis=0)
+    delays = np.arange(-0.3, 0.3, 0.002)
+    scores = (np.exp(1j * math.tau * np.outer(delays, frequencies[band])) @ cross).real
+    most = (np.abs(y * x) / scale).sum()
+    return float(delays[scores.argmax()]) if scores.max() > LEAST_COHERENCE * most > 0 else None

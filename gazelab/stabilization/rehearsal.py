@@ -1,0 +1,1 @@
+def rehearse(c): pass
