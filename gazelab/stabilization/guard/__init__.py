@@ -16,20 +16,20 @@ from gazelab.kernels import Array
 from gazelab.stabilization.guard import harm
 from gazelab.stabilization.guard.history import History, Window
 from gazelab.stabilization.guard.identification import PROBE_BAND_HZ, refit_drives, relative_delay
-from gazelab.stabilization.head import Head
+from gazelab.stabilization.head import Delays, Head
 from gazelab.stabilization.kinematics import Chain, Pose
 
-CHECK_TIME, REFIT_TIME = 0.1, 0.3
+CHECK_TIME, REFIT_TIME = 0.05, 0.3
 """Seconds between checks for harm, and between checks of the drives."""
-HARM_LIMITS = ((0.5, 1.5), (1.5, 1.15))
-"""Slip over this many seconds is harm if it is this many times what no control would leave."""
-RINGING_SHARE, RINGING_EXPLAINED = 0.3, 0.55
-"""Fast slip is ringing if it is this share of the uncontrolled slip, and falls to this share of
-itself without the joints' own motion."""
-NOISE = math.radians(2.5)
+BRIEF_TIME, BRIEF_LIMIT, LONG_TIME, LONG_LIMIT = 0.5, 1.5, 1.5, 1.15
+"""Slip over each of these times (s) is harm if it is so many times what no control would leave."""
+RINGING_TIME, RINGING_SHARE, EXPLAINED = 0.25, 0.3, 0.55
+"""Fast slip over this time (s) is harm if it is this share of the uncontrolled slip, and falls to
+this share of itself without the joints' own motion. Less is enough if it shows a wrong delay."""
+NOISE = math.radians(2.0)
 """Slip of this size (rad/s) is always allowed, because the sensors cannot tell it from none."""
-PATIENCE = 3
-"""So many checks in a row must find harm."""
+PATIENCE = 0.25
+"""Harm must last this many seconds. A wrong delay counts as much in two checks."""
 PROBE_TIME, PROBE_SHARE, LEAST_PROBE = 2.0, 0.25, math.radians(2)
 """The probe lasts this long (s), at this share of the uncontrolled slip and at least this (rad/s)."""
 LONGEST_PAUSE = 30.0
@@ -83,50 +83,59 @@ class Guard:
 
     def _watch(self) -> Iterator[None]:
         """The guard's whole life. Each `yield` ends a tick's work."""
-        strikes, refitted = 0, self._now
+        harm_time, refitted, measured = 0.0, self._now, self._head.delays.encoders_ms
         while True:
             yield from self._wait(CHECK_TIME)
-            strikes = strikes + 1 if self._finds_harm() else 0
-            reason = HARMFUL if strikes >= PATIENCE else None
-            if reason is None and self._now >= refitted + REFIT_TIME:
+            reason = self._judge()
+            more = PATIENCE / 2 if reason == MISTIMED else CHECK_TIME
+            harm_time = harm_time + more if reason else 0.0
+            reason = reason if harm_time >= PATIENCE else None
+            if harm_time == 0 and self._now >= refitted + REFIT_TIME:
                 yield
-                delay = self._head.delays.encoders_ms
+                before = self._head.delays
                 yield from self._refit(min(self._now - self.blind_until, 2.5))
-                refitted = self._now
-                if abs(self._head.delays.encoders_ms - delay) > 1000 * NEW_DELAY:
+                refitted, delay = self._now, self._head.delays.encoders_ms
+                if abs(delay - measured) > max(1000 * NEW_DELAY, measured / 5):
                     reason = MISTIMED
+                elif change := delay - before.encoders_ms:  # The commands are that much later.
+                    moved = (min(max(old + change, 0.0), 300.0) for old in vars(before).values())
+                    self._adopt(replace(self._head, delays=Delays(*moved)))
             if reason is not None:
                 yield from self._back_off(reason)
-                strikes = 0
+                harm_time, measured = 0.0, self._head.delays.encoders_ms
 
     def _wait(self, seconds: float) -> Iterator[None]:
         for _ in range(max(round(seconds / self._head.period), 1)):
             yield
 
-    def _finds_harm(self) -> bool:
+    def _judge(self) -> str | None:
+        """The reason to back off that the last moments give, if any."""
         known = self._now - max(self.blind_until, self._resumed)
-        if known < HARM_LIMITS[0][0]:
-            return False
-        window, delays, step = self.history.window(2.2), self._head.delays, self.history.step
+        if known < BRIEF_TIME:
+            return None
+        window, delays, step = self.history.window(2.0), self._head.delays, self.history.step
         seen, own = self._camera_rates(window)
-        delay = delays.camera_ms - delays.encoders_ms
-        if np.isnan(seen[0, -round(0.6 / step)]) or np.isnan(seen[0, -round(0.1 / step)]):
+        delay = (delays.camera_ms - delays.encoders_ms) / 1000
+        actual, usual = harm.slip(seen, own, delay, BRIEF_TIME, step)
+        if math.isnan(actual):
             seen, delay = self._inertial_rate(window), 0.0
-        brief, long = (harm.measure(seen, own, delay / 1000, t, step) for t, _ in HARM_LIMITS)
-        has_long = known >= HARM_LIMITS[1][0] and not math.isnan(long.uncontrolled)
-        usual = max(brief.uncontrolled, long.uncontrolled if has_long else 0.0)
+            actual, usual = harm.slip(seen, own, delay, BRIEF_TIME, step)
+        long_actual, long_usual = harm.slip(seen, own, delay, LONG_TIME, step)
         if math.isnan(usual):
-            return False
-        self._uncontrolled += (usual - self._uncontrolled) * (1.0 if usual < self._uncontrolled else 0.2)
-        is_ringing = (
-            brief.fast > RINGING_SHARE * usual + NOISE
-            and brief.unexplained < RINGING_EXPLAINED * brief.fast
-        )
-        return (
-            is_ringing
-            or brief.actual > HARM_LIMITS[0][1] * usual + NOISE
-            or (has_long and min(long.actual, brief.actual) > HARM_LIMITS[1][1] * usual + NOISE)
-        )
+            return None
+        if known < LONG_TIME or math.isnan(long_usual):
+            long_actual = long_usual = 0.0
+        usual = max(usual, long_usual)
+        # Ringing with a wrong delay inflates this estimate, so it rises only slowly.
+        self._uncontrolled = min(usual, self._uncontrolled + CHECK_TIME * 2 * (usual - self._uncontrolled))
+        if actual < NOISE:
+            return None
+        fast = harm.ringing(seen, own, delay, RINGING_TIME, step)
+        if fast.seen > NOISE and fast.at_best < EXPLAINED * min(fast.seen, fast.as_stated):
+            return MISTIMED
+        is_ringing = fast.seen > RINGING_SHARE * usual + NOISE and fast.at_best < EXPLAINED * fast.seen
+        is_worse = min(long_actual, actual) > LONG_LIMIT * usual + NOISE
+        return HARMFUL if is_ringing or is_worse or actual > BRIEF_LIMIT * usual + NOISE else None
 
     def _camera_rates(self, window: Window) -> tuple[Array, Array]:
         """The camera's pitch and yaw rates as the image shows them, and as the joints make them."""
@@ -166,7 +175,7 @@ class Guard:
         yield from self._refit(min(self._now - self.blind_until, 3.5))
         yield from self._measure_delays(window)
         changes = np.subtract(*(list(vars(h.delays).values()) for h in (self._head, stated)))
-        has_changed = reason == MISTIMED or bool(np.abs(changes).max() > 1000 * NEW_DELAY)
+        has_changed = bool(np.abs(changes).max() > 1000 * NEW_DELAY)
         if has_changed or self._head.joints != stated.joints or start > self._resumed + LONGEST_PAUSE:
             self._pause = 0.0
         else:

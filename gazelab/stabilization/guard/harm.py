@@ -9,27 +9,27 @@ from gazelab.kernels import Array, kernel
 
 SPAN = 3
 """Velocities are differences over this many samples, which smooths the encoders' steps."""
-RINGING_HZ = 2.5
-"""A loop whose model is wrong oscillates above about this frequency."""
+RINGING_HZ, STAGES = 2.5, 4
+"""A loop whose model is wrong oscillates above about this frequency. The high-pass filter that
+shows it has this many first-order stages."""
 LONGEST_MISMATCH = 0.11
-"""The most by which the camera's delay is taken to be wrong when ringing is looked for, in s."""
+"""The most by which a delay is taken to be wrong when ringing is looked for, in s."""
+IN_TRANSIT = 0.04
+"""The newest seconds of a window are not judged, since the next reading may be on its way."""
 
 
-class Slip(NamedTuple):
-    """RMS speeds in rad/s, or NaN where the readings have gaps.
+class Ringing(NamedTuple):
+    """RMS speeds in rad/s, above `RINGING_HZ`.
 
     Attributes:
-        actual: The slip.
-        uncontrolled: The slip less the joints' own motion, which is what no control would leave.
-        fast: The part of the slip above `RINGING_HZ`.
-        unexplained: What is left of that part without the joints' own motion, at the delay that
-            leaves the least. So a wrong delay does not hide that the joints are its cause.
+        seen: Of what a sensor shows.
+        as_stated: Of that, less the joints' own motion at the stated delay.
+        at_best: The same at the delay that leaves the least.
     """
 
-    actual: float
-    uncontrolled: float
-    fast: float
-    unexplained: float
+    seen: float
+    as_stated: float
+    at_best: float
 
 
 @kernel
@@ -44,16 +44,15 @@ def velocity(angles: Array, step: float) -> Array:
 
 @kernel
 def _high_pass(signals: Array, step: float) -> Array:
-    """Two first-order stages, which start again after a gap."""
-    out, share = np.empty_like(signals), -math.expm1(-math.tau * RINGING_HZ * step)
-    for row in range(len(signals)):
-        first = second = math.nan
-        for k in range(signals.shape[1]):
-            if math.isnan(first):
-                first, second = signals[row, k], 0.0
-            first += share * (signals[row, k] - first)
-            second += share * (signals[row, k] - first - second)
-            out[row, k] = signals[row, k] - first - second
+    """It starts again after a gap, and its gain is 1 at high frequencies."""
+    out, keep = signals.copy(), math.exp(-math.tau * RINGING_HZ * step)
+    for row in out:
+        for _ in range(STAGES):
+            before = value = math.nan
+            for k in range(len(row)):
+                value = keep * value + (1 + keep) / 2 * (row[k] - before)
+                before = row[k]
+                value = row[k] = 0.0 * before if math.isnan(value) else value
     return out
 
 
@@ -68,30 +67,35 @@ def _rms(seen: Array, own: Array, weight: float, shift: int, end: int, samples: 
 
 
 @kernel
-def _measure(seen: Array, own: Array, shift: int, samples: int, step: float) -> tuple:
-    wrong = round(LONGEST_MISMATCH / step)
-    end = seen.shape[1] - math.ceil(0.04 / step) + min(shift, 0)  # The newest may be on its way.
-    fast_seen, fast_own = _high_pass(seen, step), _high_pass(own, step)
-    least = math.inf
-    for other in range(max(shift - wrong, end - seen.shape[1] + 1), shift + wrong + 1):
-        left = _rms(fast_seen, fast_own, 1.0, other, end, samples)
-        least = left if left < least else least
-    return (
-        _rms(seen, own, 0.0, shift, end, samples),
-        _rms(seen, own, 1.0, shift, end, samples),
-        _rms(fast_seen, own, 0.0, shift, end, samples),
-        least,
-    )
+def slip(seen: Array, own: Array, delay: float, seconds: float, step: float) -> tuple[float, float]:
+    """The RMS of the camera's angular velocity, and of that less the part that the joints make.
 
-
-def measure(seen: Array, own: Array, delay: float, seconds: float, step: float) -> Slip:
-    """Compare the camera's angular velocity with the part of it that the joints make.
+    The first is the slip, and the second is what no control would leave. A gap makes them NaN.
 
     Args:
-        seen, own: The two, in rad/s; shape (axes, samples). They must go back 0.5 s further
-            than `seconds`.
+        seen, own: The two angular velocities, in rad/s; shape (axes, samples). They must go back
+            0.5 s further than `seconds`.
         delay: How much later `seen` arrives than `own`, in s.
         seconds: How much of their end is judged.
         step: Seconds between samples.
     """
-    return Slip(*_measure(seen, own, round(delay / step), round(seconds / step), step))
+    shift, samples = round(delay / step), round(seconds / step)
+    end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
+    return _rms(seen, own, 0.0, shift, end, samples), _rms(seen, own, 1.0, shift, end, samples)
+
+
+@kernel
+def _ringing(seen: Array, own: Array, delay: float, seconds: float, step: float) -> tuple:
+    shift, samples, wrong = round(delay / step), round(seconds / step), round(LONGEST_MISMATCH / step)
+    end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
+    seen, own, least = _high_pass(seen, step), _high_pass(own, step), math.inf
+    for other in range(max(shift - wrong, end - seen.shape[1]), shift + wrong + 1):
+        left = _rms(seen, own, 1.0, other, end, samples)
+        least = left if left < least else least
+    whole = _rms(seen, own, 0.0, shift, end, samples)
+    return whole, _rms(seen, own, 1.0, shift, end, samples), least
+
+
+def ringing(seen: Array, own: Array, delay: float, seconds: float, step: float) -> Ringing:
+    """How much of a fast oscillation the joints cause. The arguments are those of `slip`."""
+    return Ringing(*_ringing(seen, own, delay, seconds, step))

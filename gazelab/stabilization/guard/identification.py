@@ -11,17 +11,18 @@ from gazelab.stabilization.guard.history import Window
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import solve
 
-DELAY, LOG_LAG, LOG_GAIN, FRICTION = range(4)
+DELAY, FRICTION, LOG_LAG, LOG_GAIN = range(4)
 """A drive's parameters, with the encoders' delay in s and the friction in rad."""
-PRIOR_SD = np.array([0.1, 1.0, 0.3, math.radians(0.3)])
-LOWEST = np.array([0.0, math.log(0.001), math.log(0.3), 0.0])
-HIGHEST = np.array([0.3, math.log(0.5), math.log(3.0), math.radians(5)])
+PRIOR_SD = np.array([0.1, math.radians(0.3), 1.0, 0.3])
+LOWEST = np.array([0.0, 0.0, math.log(0.001), math.log(0.3)])
+HIGHEST = np.array([0.3, math.radians(5), math.log(0.5), math.log(3.0)])
 SETTLING_TIME, HIGH_PASS_HZ = 0.5, 2.0
 """The start of a window is left out, and the error is high-passed, since offsets do no harm."""
 LEAST_ERROR = math.radians(0.01)
 """An RMS error of this size, beside the encoders' steps, is no reason to change the model."""
-DRIVE_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.7
-"""A new drive, and a new delay, must cut the squared error to this share."""
+DRIVE_EVIDENCE, FRICTION_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.6, 0.6
+"""A new drive must cut the squared error to the first share. A new friction or delay must cut what
+is then left to the second or the third."""
 PROBE_BAND_HZ = (2.5, 8.0)
 LEAST_COHERENCE = 0.5
 
@@ -81,6 +82,13 @@ def _fit(prior: Array, start: Array, first: int, data: tuple, floor: float) -> t
     return best, cost + floor
 
 
+def _fit_drive(prior: Array, data: tuple, floor: float) -> tuple[Array, float]:
+    """On slow motion friction looks like a lag, so it changes only if the lag cannot explain it."""
+    fits = [_fit(prior, prior, first, data, floor) for first in (LOG_LAG, FRICTION)]
+    best: tuple[Array, float] = fits[int(fits[1][1] < FRICTION_EVIDENCE * fits[0][1])]
+    return best
+
+
 def refit_drives(head: Head, window: Window, step: float) -> Generator[None, None, Head]:
     """The head with the drives and the encoders' delay that the window shows beyond doubt.
 
@@ -93,7 +101,7 @@ def refit_drives(head: Head, window: Window, step: float) -> Generator[None, Non
     priors, data, before, motion = [], [], [], []
     for joint, sent, read in zip(head.chain, window.set_points, window.encoders, strict=True):
         lag, friction = joint.time_constant_ms / 1000, math.radians(joint.friction_deg)
-        priors.append(np.array([delay, math.log(lag), math.log(joint.gain), friction]))
+        priors.append(np.array([delay, friction, math.log(lag), math.log(joint.gain)]))
         data.append((sent, read, (step, float(joint.command == "velocity"))))
         errors = _errors(priors[-1], *data[-1])
         before.append(errors.dot(errors) + floor)
@@ -103,7 +111,7 @@ def refit_drives(head: Head, window: Window, step: float) -> Generator[None, Non
     fits = {}
     for j in doubtful:
         yield
-        fits[j] = _fit(priors[j], priors[j], LOG_LAG, data[j], floor)
+        fits[j] = _fit_drive(priors[j], data[j], floor)
     if not doubtful:
         return head
 
@@ -120,7 +128,7 @@ def refit_drives(head: Head, window: Window, step: float) -> Generator[None, Non
                 priors[j][DELAY] = delay
                 errors = _errors(priors[j], *data[j])
                 before[j] = errors.dot(errors) + floor
-                fits[j] = _fit(priors[j], priors[j], LOG_LAG, data[j], floor)
+                fits[j] = _fit_drive(priors[j], data[j], floor)
 
     joints = {joint.name: joint for joint in head.joints}
     for j, (parameters, cost) in fits.items():
