@@ -133,6 +133,20 @@ class PredictiveGains:
     visual_prior: float
     visual_cross_prior: float
     visual_acceleration_prior: float
+    echo_prior: float
+    novelty_prior: float
+    """The repeating filter's priors for the mean cycle, and for the recent departure from it."""
+    gaze_prior: float
+    """The prior of the long filter that forecasts the image alone."""
+    echo_renewal: float
+    """The share of the mean cycle that each new cycle replaces."""
+    echo_memory_s: float
+    gaze_smoothing_s: float
+    gaze_score_s: float
+    gaze_score_power: float
+    """Like `visual_smoothing_s`, `score_s` and `score_power`, for the image's own forecast."""
+    neck_reach_s: float
+    """The time in which a head without eyes brings its neck to the wanted velocity."""
     brief_s: float
     """How far back the brief, the long and the two wide filters read."""
     long_s: float

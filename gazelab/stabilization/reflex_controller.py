@@ -111,7 +111,7 @@ class ReflexController(Controller):
         if readings.time < self.now:
             self.reset()  # The clock has started again, so this is a new trial.
         self.now, self._started = readings.time, min(self._started, readings.time)
-        self._read(readings)
+        self._read_sensors(readings)
         self._override(goal)
         self.respond(np.zeros(len(self.efference.lag)), goal, learn and not self.frozen)
         if self.learns:
@@ -122,7 +122,7 @@ class ReflexController(Controller):
         """Fill in the chain's command, and `efference.send` its neck and its eye."""
         raise NotImplementedError
 
-    def _read(self, readings: Readings) -> None:
+    def _read_sensors(self, readings: Readings) -> None:
         fixation, efference, neck = self._fixation, self.efference, self.chain.neck
         self.imu.read(readings, "vcr" not in self.reflexes and "vor" not in self.reflexes)
         self.encoders.update(readings.encoders, self.now)

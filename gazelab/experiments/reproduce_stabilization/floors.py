@@ -21,7 +21,7 @@ ONSET_TIME = 1.0
 """Seconds after which an oscillation has become steady."""
 
 
-class _Recorder(Controller):
+class Recorder(Controller):
     """Holds every joint still, and keeps the readings of each tick."""
 
     def __init__(self, head: Head) -> None:
@@ -34,6 +34,27 @@ class _Recorder(Controller):
         self.readings.append(readings)
         return super().__call__(readings)
 
+    def trial(self, slip: np.ndarray) -> OpenLoopTrial:
+        """The readings beside the slip from each tick to the next, shape (ticks - 1, axes).
+
+        The encoders are left out, because the joints do not move. Frames arrive at another rate
+        than the ticks, so the target's direction is given twice: the newest one, and one that is
+        interpolated for a frame ago.
+        """
+        target = self._stream("target", 2)
+        frames = np.unique(target[np.isfinite(target[:, 0])], axis=0)
+        then = np.array([each.time for each in self.readings]) - 1 / self.head.camera.rate_hz
+        interpolated = [np.interp(then, frames[:, 0], column) for column in frames[:, 1:].T]
+        orientation = rotations.rotation_vector(self._stream("orientation", 4)[:, 1:])
+        gyro, force = self._stream("gyro", 3)[:, 1:], self._stream("accelerometer", 3)[:, 1:]
+        readings = np.column_stack([gyro, force, orientation, target[:, 1:], *interpolated])
+        return OpenLoopTrial(readings[:-1], slip)
+
+    def _stream(self, sensor: str, size: int) -> np.ndarray:
+        """A row for each tick: the time of the newest reading, and its value."""
+        stamped = (getattr(readings, sensor) for readings in self.readings)
+        return np.array([[s.time, *s.value] if s else [math.nan] * (1 + size) for s in stamped])
+
 
 def bound(case: BoundCase) -> np.ndarray:
     """The linear bound in °/s for each test seed, over 5 s of an oscillation or all of a walk."""
@@ -41,37 +62,18 @@ def bound(case: BoundCase) -> np.ndarray:
     if settings.is_periodic:  # Nothing learns, so a short trial is as good as a long one.
         settings = replace(settings, duration=ONSET_TIME + case.history_s + SCORED_TIME)
     training, tests = (
-        [_open_loop_trial(replace(settings, seed=seed)) for seed in seeds]
+        [open_loop_trial(replace(settings, seed=seed)) for seed in seeds]
         for seeds in (case.training_seeds, case.test_seeds)
     )
     start = len(tests[0].slip) - round(SCORED_TIME * rate) if settings.is_periodic else 0
     return linear_bound(training, tests, round(case.history_s * rate), start)
 
 
-def _open_loop_trial(settings: TrialSettings) -> OpenLoopTrial:
-    """The readings and the slip (°/s) of the iCub head with no control.
-
-    The encoders are left out, because the joints do not move. Frames arrive at another rate than
-    the ticks, so the target's direction is given twice: the newest one, and one that is
-    interpolated for a frame ago.
-    """
-    recorder = _Recorder(icub_head(settings.sensors))
-    trace = run_trial(settings, recorder)
-
-    def stream(sensor: str, size: int) -> np.ndarray:
-        """A row for each tick: the time of the newest reading, and its value."""
-        stamped = (getattr(readings, sensor) for readings in recorder.readings)
-        return np.array([[s.time, *s.value] if s else [math.nan] * (1 + size) for s in stamped])
-
-    target = stream("target", 2)
-    frames = np.unique(target[np.isfinite(target[:, 0])], axis=0)
-    then = trace["time_s"] - 1 / recorder.head.camera.rate_hz
-    interpolated = [np.interp(then, frames[:, 0], column) for column in frames[:, 1:].T]
-    orientation = rotations.rotation_vector(stream("orientation", 4)[:, 1:])
-    inertial = stream("gyro", 3)[:, 1:], stream("accelerometer", 3)[:, 1:], orientation
-    readings = np.column_stack([*inertial, target[:, 1:], *interpolated])
-    slip = np.column_stack([trace["slip_u_deg_s"], trace["slip_v_deg_s"]])
-    return OpenLoopTrial(readings[:-1], slip[1:])
+def open_loop_trial(settings: TrialSettings, head: Head | None = None) -> OpenLoopTrial:
+    """The readings and the slip (°/s) of a head, by default the iCub's, with no control."""
+    recorder = Recorder(head or icub_head(settings.sensors))
+    trace = run_trial(settings, recorder, head=head)
+    return recorder.trial(np.column_stack([trace["slip_u_deg_s"], trace["slip_v_deg_s"]])[1:])
 
 
 def translation_slip(trace: Trace, head: Head) -> float:

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Record, inlined, kernel
+from gazelab.kernels import Array, Record, Records, inlined, kernel
 
 MAX_TAPS = 96
 SOON, NOW, NECK = range(3)
@@ -41,14 +41,29 @@ FILTER = np.dtype(
 )
 
 
+@kernel
+def unlearn(cells: Records) -> None:
+    """Return filters, shape (axes, filters), to their prior."""
+    for row in cells:
+        for cell in row:
+            cell.weights[:] = cell.lost_prior[:] = cell.covariance[: cell.taps, : cell.taps] = 0.0
+            cell.error_variance, cell.settled_variance, cell.updates = 0.0, 1.0, 0
+            for i in range(cell.taps):
+                cell.covariance[i, i] = 1.0
+
+
 @inlined
-def load_features(cell: Record, sums: Array, tick: int) -> None:
-    """Set the features to what they were at `tick`, from a ring of running sums."""
+def load_features(cell: Record, sums: Array, tick: int, audible: Array) -> None:
+    """Set the features to what they were at `tick`, from a ring of running sums.
+
+    `audible` is 1 for each channel that the filter may read, and 0 for the others.
+    """
     mask = len(sums) - 1
     for i in range(cell.taps):
         near = sums[(tick - cell.near[i]) & mask, cell.channel[i]]
         far = sums[(tick - cell.far[i]) & mask, cell.channel[i]]
-        cell.features[i] = cell.scale[i] * (near - far) / (cell.far[i] - cell.near[i])
+        scale = audible[cell.channel[i]] * cell.scale[i]
+        cell.features[i] = scale * (near - far) / (cell.far[i] - cell.near[i])
 
 
 @inlined

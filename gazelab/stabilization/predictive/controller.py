@@ -28,16 +28,15 @@ CENTRING_SPEED = math.radians(10)
 by 5. At rest centring would be most of the slip, and in fast motion small errors soon add up."""
 MAX_SLACK = math.radians(12)
 """The most that is added to EYE_FAR and NECK_FAR while the forecast is poor."""
-EYE_REACH, NECK_REACH = 0.01, 0.03
-"""Seconds in which the gaze is brought to the wanted velocity. A head without eyes does it with
-its neck, and more slowly: the neck moves the gyro, so errors in its model would make it ring."""
+EYE_REACH = 0.01
+"""Seconds in which the eye is brought to the wanted velocity."""
 FOLLOWING_TIME = 2.0
 """Seconds after a gaze shift in which the neck follows it. The VOR's gain does not learn in
 that time, because it would mistake the parallax of so short a turn for an error of gain."""
 SPACE, UNIT_GAIN, NO_GAIN = np.eye(3), np.ones(3), np.zeros(3)
 EVERY_TERM = np.ones(6)
 """Sums the terms of the VOR and the OKR."""
-MISSING = np.full(filter_bank.CHANNELS, np.nan)
+MISSING = np.full(filter_bank.SENSED, np.nan)
 
 
 class Predictive(ReflexController):
@@ -72,7 +71,7 @@ class Predictive(ReflexController):
         self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
         self._eye_angles: Array | None = None
         self._aim: Array | None = None
-        self._reach_time = max(period, EYE_REACH if self.chain.has_eyes else NECK_REACH)
+        self._reach_time = max(period, EYE_REACH if self.chain.has_eyes else self.gains.neck_reach_s)
         # Slip depends on the mean velocity in a tick, so the eye overshoots by a fraction of its
         # present error. This is the same as aiming at a blend of the forecasts for later and now.
         self._lead_gain = (1 + self.gains.catch_up) * period / self._reach_time
@@ -81,16 +80,17 @@ class Predictive(ReflexController):
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         has_vor = "vor" in self.reflexes or (not self.chain.has_eyes and "vcr" in self.reflexes)
         vor_gain = (UNIT_GAIN if self.lesion else self.vor.gain) if has_vor else NO_GAIN
-        sample, camera = self._sense(goal, vor_gain, learn and not self.lesion)
-        self._forecast.record(sample)
+        sample, camera, age = self._sense(goal, vor_gain, learn and not self.lesion)
+        pose, times = self.chain.pose(self.efference.angles), self._times(age)
+        reflex, for_eye, for_neck, error, benefit = self._forecast.step(
+            self.filters, sample, times, (self.then.camera, pose.camera), vor_gain, learn, self.lesion
+        )
         self._disturbance = sample[ROTATION]
-        forecast = self._forecast.predict(self.filters, learn, self.lesion)
-        reflex, for_eye, for_neck, error, benefit = forecast
         # Motion that was not forecast moves the target away and back. Following it only adds slip.
         slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MAX_SLACK)
 
         self.signals[:] = 0.0
-        pose, head_rate = self.chain.pose(self.efference.angles), reflex[ROTATION]
+        head_rate = reflex[ROTATION]
         if self.chain.has_eyes:
             head_rate = head_rate + self._turn_neck(command, pose, reflex, for_neck, slack)
         if has_vor:
@@ -115,8 +115,8 @@ class Predictive(ReflexController):
         model_file.require((vor.gain > 0).all(), path)
         self.filters, self.vor = filter_bank.from_arrays(arrays, self.head.period, path), vor
 
-    def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array]:
-        """This tick's sample of each channel, and the camera's orientation at the gyro's time."""
+    def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array, float]:
+        """Each channel's sample, the camera's orientation at the gyro's time, and the image's age."""
         then, sample = self.then, MISSING.copy()
         head_turn = self._read_imu(sample)
         attitude, has_vor = self.attitude.rotation, vor_gain is not NO_GAIN
@@ -131,8 +131,7 @@ class Predictive(ReflexController):
         if learn and has_vor and is_seen and self.chain.has_eyes and not is_following:
             values, expected = sample.tolist(), self._image.head_rate(age - self.gyro.latency)
             self.vor.learn(values[VISION], expected, math.hypot(*values[ROTATION]))
-        self._set_horizons(age)
-        return sample, camera
+        return sample, camera, age
 
     def _read_imu(self, sample: Array) -> Array:
         """Fill in the inertial channels. Returns the head's turn since the last IMU sample.
@@ -176,14 +175,13 @@ class Predictive(ReflexController):
         sample[VISION] = image.rate(self.now - age)
         return age
 
-    def _set_horizons(self, visual_age: float) -> None:
+    def _times(self, visual_age: float) -> tuple[float, ...]:
+        """The ages of the samples and the moments to forecast, as `Forecast.step` takes them."""
         period, lag, memory = self.head.period, self.efference.lag, self._neck_memory
         # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
         now = -min(period**2 / (12 * lag[-1]), period / 2)
         neck = lag[0] + period / 2 + period * memory / (1 - memory)
-        self._forecast.set_horizons(
-            self.gyro.latency, visual_age + period / 2, (now + self._reach_time, now, neck)
-        )
+        return self.gyro.latency, visual_age + period / 2, now + self._reach_time, now, neck
 
     def _turn_neck(
         self, command: Array, pose: Pose, reflex: Array, learned: Array, slack: float

@@ -11,14 +11,20 @@ from gazelab.errors import InputError
 from gazelab.kernels import Records
 from gazelab.stabilization import model_file
 from gazelab.stabilization.gains import PredictiveGains
-from gazelab.stabilization.predictive.adaptive_filter import FILTER, MAX_TAPS
+from gazelab.stabilization.predictive.adaptive_filter import FILTER, MAX_TAPS, unlearn
+from gazelab.stabilization.predictive.rhythm import ECHO_LEAD
 
 ROTATION, VISION, ACCELERATION, IMPACT = slice(0, 3), slice(3, 5), slice(5, 8), 8
 """The channels: the disturbance's angular velocity (rad/s), the residual image motion in pitch and
 yaw (rad/s), the head's acceleration (m/s²), and the onset of a vertical impact (m/s²)."""
-AXES, CHANNELS = 5, 9
-"""The first AXES channels are forecast."""
-FILTERS = 4
+SENSED = 9
+"""The channels above are sensed, and those below are derived from them."""
+GAZE, SEEN_ROTATION, ECHO, NOVELTY, CHANNELS = 9, 11, 13, 20, 27
+"""The first of each: the rate in pitch and yaw that would hold the image still, the disturbance in
+the camera's pitch and yaw, and each axis's echo and its departure from its mean cycle."""
+AXIS_CHANNELS = (0, 1, 2, 3, 4, GAZE, GAZE + 1)
+"""The channels that are forecast."""
+AXES, FIRST_GAZE_AXIS, FILTERS = len(AXIS_CHANNELS), 5, 5
 OLDEST_TAP = 6.0
 """No window reaches back by more seconds than this."""
 
@@ -47,8 +53,15 @@ def _layouts(axis: int, k: PredictiveGains, period: float) -> list[tuple[list[Ta
 
     The first is brief, so it learns and recovers quickly. The second is long, so it averages noise
     and spans a stride. The third adds what physically causes the axis's motion, and the fourth
-    adds the other signals that may be correlated with it.
+    adds the other signals that may be correlated with it. The fifth repeats the last cycles. An axis
+    of the gaze has only the long and the repeating filter, and so reads nothing but the image.
     """
+    channel, narrowest = AXIS_CHANNELS[axis], narrowest_window(period)
+    echo = _taps([ECHO + axis], (2 * ECHO_LEAD + 2) * narrowest * period, 0.0, k.echo_prior, period)
+    novelty = _taps([NOVELTY + axis], 0.2, 0.4, k.novelty_prior, period)
+    repeating = (echo + novelty, k.echo_memory_s)
+    if axis >= FIRST_GAZE_AXIS:
+        return [repeating, (_taps([channel], k.long_s, 0.2, k.gaze_prior, period), k.long_memory_s)]
     is_visual = axis >= VISION.start
     prior = k.visual_prior if is_visual else k.own_prior
     own = _taps([axis], k.wide_s, 0.4, prior, period)
@@ -62,18 +75,18 @@ def _layouts(axis: int, k: PredictiveGains, period: float) -> list[tuple[list[Ta
         (_taps([axis], k.long_s, 0.2, prior * k.long_prior, period), k.long_memory_s),
         (own + impact + (acceleration if is_visual else []), k.wide_memory_s),
         (own + acceleration + rotation, k.wide_memory_s),
+        repeating,
     ]
 
 
 def make_filters(gains: PredictiveGains, period: float) -> Records:
     """Untrained filters; shape (AXES, FILTERS)."""
     cells = np.zeros((AXES, FILTERS), FILTER)
-    cells["covariance"] = np.eye(MAX_TAPS)
-    cells["settled_variance"], cells["tolerance"] = 1.0, 1e9
+    cells["tolerance"] = 1e9
     cells["tolerance"][:, 0] = gains.brief_tolerance
     cells["tolerance"][:, 1] = gains.long_tolerance
     for axis in range(AXES):
-        for cell, (taps, memory) in zip(cells[axis], _layouts(axis, gains, period), strict=True):
+        for cell, (taps, memory) in zip(cells[axis], _layouts(axis, gains, period), strict=False):
             if len(taps) > MAX_TAPS or memory < len(taps) * period:
                 raise InputError(
                     "A filter's window is too long, or its memory too short. Lower brief_s, long_s "
@@ -82,6 +95,7 @@ def make_filters(gains: PredictiveGains, period: float) -> Records:
             for index, name in enumerate(TAP_FIELDS):
                 cell[name][: len(taps)] = [tap[index] for tap in taps]
             cell["taps"], cell["forgetting"] = len(taps), math.exp(-period / memory)
+    unlearn(cells)
     return cells
 
 

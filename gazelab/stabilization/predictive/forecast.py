@@ -6,27 +6,35 @@ So a filter has weight only while it helps, and the same holds for the optokinet
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from gazelab.kernels import Array, Record, Records, inlined, kernel
 from gazelab.stabilization.gains import PredictiveGains
 from gazelab.stabilization.predictive import adaptive_filter as af
+from gazelab.stabilization.predictive import rhythm
 from gazelab.stabilization.predictive.adaptive_filter import NECK, NOW, OUTPUTS, SOON
 from gazelab.stabilization.predictive.filter_bank import (
+    ACCELERATION,
     AXES,
+    AXIS_CHANNELS,
     CHANNELS,
+    ECHO,
     FILTERS,
+    FIRST_GAZE_AXIS,
+    GAZE,
+    NOVELTY,
     OLDEST_TAP,
     ROTATION,
+    SEEN_ROTATION,
+    SENSED,
     VISION,
     narrowest_window,
 )
 
 NOTHING, REFLEX = FILTERS, FILTERS + 1
 CANDIDATES = MIXTURE = FILTERS + 2
-FIRST_VISUAL = VISION.start
+FIRST_VISUAL, FIRST_ACCELERATION = VISION.start, ACCELERATION.start
 SHORT_GAP = 3
 """Ticks for which a signal may be missing before learning pauses."""
 POWER_TIMES = (0.2, 4.0)
@@ -37,11 +45,20 @@ GRACE_TIME, FADE_TIME = 0.2, 0.3
 """Seconds for which the forecast replaces a missing signal, and over which it then fades."""
 KEPT_TICKS = 512
 """Ticks for which forecasts are kept, to be compared with what then happens."""
+MAX_TRIM = math.radians(2)
+"""The image's own forecast may change the reflexes' command by this much (rad/s). So it takes out
+their noise and small errors, and cannot hold them back when something unforeseen happens."""
+SLOW_TIME, LEAST_FAST_SPEED = 0.05, math.radians(6)
+"""The part of the OKR's forecast that is quicker than this (s) is limited to this speed (rad/s),
+plus a multiple of the slow part. So a camera that is later than stated makes it ring only gently."""
 
 AXIS = np.dtype(
     [
         ("horizon", "f8", (OUTPUTS,)),  # In ticks.
         ("reflex", "f8", (2,)),  # Its weights on the newest sample and on the last change.
+        ("prior", "f8"),  # The share of the reflex that a filter adds to.
+        ("score_rate", "f8"),
+        ("score_power", "f8"),
         ("stride", "i8"),  # The ticks over which that change is taken.
         ("smoothing", "f8"),  # The share of the scored error that each tick renews.
         ("error", "f8", (CANDIDATES,)),
@@ -49,6 +66,7 @@ AXIS = np.dtype(
         ("share", "f8", (CANDIDATES,)),
         ("past", "f8", (KEPT_TICKS, CANDIDATES + 1)),  # Each candidate's forecast, then the mix.
         ("power", "f8", (2,)),  # The signal's mean square of just now, and of the last seconds.
+        ("slow", "f8", (2,)),  # The slow part of the forecast, and its mean square.
         ("missing", "i8"),  # Ticks for which the signal has been missing.
         ("present", "i8"),  # Ticks for which it has been there.
         ("since_outage", "i8"),  # Ticks since it, or the gyro, was missing for long.
@@ -57,18 +75,19 @@ AXIS = np.dtype(
 )
 
 
-class KernelGains(NamedTuple):
-    """The gains that the kernels need, with rates per tick."""
-
-    reflex_prior: float
-    score_rate: float
-    score_power: float
-    variance_rate: float
-    error_floor: float
-    error_span: float
-    catch_up: float
-    surprise: float
-    period: float
+STATE = np.dtype(
+    [
+        ("tick", "i8"),
+        ("audible", "f8", (2, CHANNELS)),  # What the inertial and the visual axes may read.
+        ("variance_rate", "f8"),  # These are gains, with rates per tick.
+        ("error_floor", "f8"),
+        ("error_span", "f8"),
+        ("catch_up", "f8"),
+        ("surprise", "f8"),
+        ("renewal", "f8"),
+        ("period", "f8"),
+    ]
+)
 
 
 @inlined
@@ -100,60 +119,90 @@ def _bounded(axis: Record, forecast: float) -> float:
     return min(max(forecast, -limit), limit)
 
 
-@kernel
-def _set_horizons(
-    axes: Records, inertial_age: float, visual_age: float, moments: af.Outputs, period: float
-) -> None:
-    for channel in range(AXES):
-        age = visual_age if channel >= FIRST_VISUAL else inertial_age
-        for index in range(OUTPUTS):
-            axes[channel].horizon[index] = (age + moments[index]) / period
-
-
-@kernel
-def _record(axes: Records, sums: Array, tick: int, values: Array, period: float) -> None:
-    """Append a sample of each channel. A NaN is replaced, in place, by a fading forecast."""
+@inlined
+def _append(sums: Array, tick: int, channel: int, value: float) -> None:
     mask = len(sums) - 1
-    for channel in range(CHANNELS):
-        is_missing = math.isnan(values[channel])
-        if channel < AXES:
-            axis = axes[channel]
-            axis.missing = axis.missing + 1 if is_missing else 0
-            axis.present = 0 if is_missing else axis.present + 1
-            axis.learning_pause = max(
-                axis.learning_pause - 1, min(2 * (axis.missing - SHORT_GAP), len(sums) // 4)
-            )
-            is_out = max(axis.missing, axes[0].missing) * period > GRACE_TIME
-            axis.since_outage = 0 if is_out else axis.since_outage + 1
-            if is_missing:
-                made = tick - max(round(axis.horizon[SOON]), 1)
-                forecast = axis.past[made % KEPT_TICKS, MIXTURE]
-                values[channel] = _bounded(axis, forecast) * _fading(axis, period)
-        elif is_missing:
-            values[channel] = 0.0
-        sums[tick & mask, channel] = sums[(tick - 1) & mask, channel] + values[channel]
+    sums[tick & mask, channel] = sums[(tick - 1) & mask, channel] + value
 
 
 @kernel
-def _score(axis: Record, sums: Array, channel: int, tick: int, rate: float, power: float) -> None:
-    """Score the forecasts that are due. Weight each by its mean squared error to the -`power`."""
+def _filled(axes: Records, index: int, value: float, k: Record, longest_pause: int) -> float:
+    """An axis's sample or, in place of a NaN, a fading forecast."""
+    axis, is_missing = axes[index], math.isnan(value)
+    axis.missing = axis.missing + 1 if is_missing else 0
+    axis.present = 0 if is_missing else axis.present + 1
+    pause = min(2 * (axis.missing - SHORT_GAP), longest_pause)
+    axis.learning_pause = max(axis.learning_pause - 1, pause)
+    is_out = max(axis.missing, axes[0].missing) * k.period > GRACE_TIME
+    axis.since_outage = 0 if is_out else axis.since_outage + 1
+    if not is_missing:
+        return value
+    made = k.tick - max(round(axis.horizon[SOON]), 1)
+    return _bounded(axis, axis.past[made % KEPT_TICKS, MIXTURE]) * _fading(axis, k.period)
+
+
+@kernel
+def _record(axes: Records, sums: Array, k: Record, values: Array, to_camera: Array) -> None:
+    """Append a sample of each sensed channel, filling in NaNs in place, and then of the gaze."""
+    tick, longest_pause = k.tick, len(sums) // 4
+    for channel in range(SENSED):
+        if channel < FIRST_GAZE_AXIS:
+            values[channel] = _filled(axes, channel, values[channel], k, longest_pause)
+        elif math.isnan(values[channel]):
+            values[channel] = 0.0
+        _append(sums, tick, channel, values[channel])
+    for side in range(2):
+        seen, visual = SEEN_ROTATION + side, axes[FIRST_VISUAL + side]
+        turn = to_camera[0, side] * values[0] + to_camera[1, side] * values[1]
+        _append(sums, tick, seen, turn + to_camera[2, side] * values[2])
+        then = tick - (visual.horizon[SOON] - axes[0].horizon[SOON])
+        turn = (_sample(sums, seen, min(then + 0.5, tick)) + _sample(sums, seen, then - 0.5)) / 2
+        rate = math.nan if visual.missing else values[FIRST_VISUAL + side] - turn
+        _append(sums, tick, GAZE + side, _filled(axes, FIRST_GAZE_AXIS + side, rate, k, longest_pause))
+
+
+@kernel
+def _echo(axes: Records, sums: Array, k: Record, beat: Record, cycles: Array) -> None:
+    """Update each axis's mean cycle, and append its echo and its novelty."""
+    tick, stride, mask = k.tick, axes[0].stride, len(sums) - 1
+    if tick % stride == 0:
+        latest = np.empty(FIRST_GAZE_AXIS)
+        for index in range(FIRST_GAZE_AXIS):
+            width = stride if index < FIRST_VISUAL else 3 * stride  # That smooths pixel noise.
+            latest[index] = (sums[tick & mask, index] - sums[(tick - width) & mask, index]) / width
+        rhythm.follow(beat, latest, stride * k.period)
+    period = max(beat.period * stride, 3.0)
+    for index in range(AXES):
+        cycle, usual = cycles[index], rhythm.recall(cycles[index], tick - period)
+        novelty = _sample(sums, AXIS_CHANNELS[index], tick) - usual
+        cycle[tick & mask] = usual + k.renewal * novelty
+        ahead = axes[index].horizon[SOON] + rhythm.ECHO_LEAD * stride
+        echo = rhythm.recall(cycle, tick + ahead - period * math.ceil((ahead + 2) / period))
+        _append(sums, tick, ECHO + index, echo)
+        _append(sums, tick, NOVELTY + index, novelty)
+
+
+@kernel
+def _score(axis: Record, cells: Records, sums: Array, channel: int, tick: int) -> None:
+    """Score the forecasts that are due. Weight each by its mean squared error to the power -p."""
     made = tick - math.ceil(axis.horizon[SOON])
     actual = _sample(sums, channel, made + axis.horizon[SOON])
     best, total = math.inf, 0.0
-    rate = max(rate, 5 / (axis.since_outage + 5))  # Errors during an outage fade quickly.
+    rate = max(axis.score_rate, 5 / (axis.since_outage + 5))  # Errors in an outage fade quickly.
     for c in range(CANDIDATES):
         axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT_TICKS, c] - axis.error[c])
         axis.score[c] += rate * (axis.error[c] ** 2 + 1e-12 - axis.score[c])
         best = min(best, axis.score[c])
     for c in range(CANDIDATES):
-        axis.share[c] = (best / axis.score[c]) ** power
+        is_candidate = cells[c].taps > 0 if c < FILTERS else c == REFLEX or channel < GAZE
+        axis.share[c] = max((best / axis.score[c]) ** axis.score_power, 1e-100) * is_candidate
         total += axis.share[c]
     for c in range(CANDIDATES):
         axis.share[c] /= total
 
 
 @inlined
-def _burst_factor(axis: Record, value: float, k: KernelGains) -> float:
+def _burst_factor(axis: Record, value: float, k: Record) -> float:
     """A factor on the forecast: 1, or less in an unusually strong burst that none foresaw."""
     for index, time in enumerate(POWER_TIMES):
         axis.power[index] += k.period / time * (value**2 - axis.power[index])
@@ -162,61 +211,118 @@ def _burst_factor(axis: Record, value: float, k: KernelGains) -> float:
     return usual + (1 - usual) * explained**2
 
 
+@inlined
+def _fast_excess(axis: Record, forecast: float, period: float) -> float:
+    """How far the quick part of a forecast is beyond its limit."""
+    axis.slow[0] += min(period / SLOW_TIME, 1.0) * (forecast - axis.slow[0])
+    axis.slow[1] += period / POWER_TIMES[0] / 4 * (axis.slow[0] ** 2 - axis.slow[1])
+    limit, fast = LEAST_FAST_SPEED + 1.5 * math.sqrt(axis.slow[1]), forecast - axis.slow[0]
+    return fast - min(max(fast, -limit), limit)
+
+
 @kernel
-def _teach(
-    axis: Record, cells: Records, sums: Array, channel: int, tick: int, k: KernelGains
-) -> None:
+def _teach(axis: Record, cells: Records, sums: Array, channel: int, k: Record) -> None:
     """The eligibility trace: an error teaches the features that its forecast was made from."""
-    made = tick - math.ceil(max(axis.horizon[SOON], axis.horizon[NECK]))
-    base = k.reflex_prior * _reflex(axis, sums, channel, made)
+    made = k.tick - math.ceil(max(axis.horizon[SOON], axis.horizon[NECK]))
+    base = axis.prior * _reflex(axis, sums, channel, made)
     wanted = (
         _sample(sums, channel, made + axis.horizon[0]) - base,
         _sample(sums, channel, made + axis.horizon[1]) - base,
         _sample(sums, channel, made + axis.horizon[2]) - base,
     )
     for cell in cells:
-        af.load_features(cell, sums, made)
-        af.learn(cell, wanted, k.error_floor, k.variance_rate, k.error_span)
+        if cell.taps:
+            af.load_features(cell, sums, made, k.audible[int(channel >= FIRST_VISUAL)])
+            af.learn(cell, wanted, k.error_floor, k.variance_rate, k.error_span)
+
+
+@kernel
+def _mix(axis: Record, cells: Records, sums: Array, channel: int, k: Record, reflex: float) -> tuple:
+    """The weighted candidates: the reflex's part, and what is learned for the eye and the neck."""
+    forecasts, plain = axis.past[k.tick % KEPT_TICKS], axis.share[REFLEX] * reflex
+    soon = now = neck = 0.0
+    for f in range(FILTERS):
+        cell, share = cells[f], axis.share[f]
+        af.load_features(cell, sums, k.tick, k.audible[int(channel >= FIRST_VISUAL)])
+        learned = af.output(cell, SOON)
+        forecasts[f] = axis.prior * reflex + learned
+        plain += share * axis.prior * reflex
+        soon += share * learned
+        now += share * af.output(cell, NOW)
+        neck += share * af.output(cell, NECK)
+    forecasts[REFLEX], forecasts[MIXTURE] = reflex, plain + soon
+    return plain, (soon + k.catch_up * now) / (1 + k.catch_up), neck
 
 
 @kernel
 def _predict(
-    axes: Records, cells: Records, sums: Array, tick: int, k: KernelGains, learn: bool, lesion: bool
+    axes: Records, cells: Records, sums: Array, k: Record, to_camera: Array, learn: bool
 ) -> Array:
-    out = np.zeros((5, AXES))
-    for channel in range(AXES):
-        axis = axes[channel]
-        reflex = _reflex(axis, sums, channel, tick)
-        trust = _fading(axis, k.period)
-        forecasts = axis.past[tick % KEPT_TICKS]
-        forecasts[REFLEX] = forecasts[MIXTURE] = reflex
-        if lesion:
-            out[0, channel] = trust * reflex
-            continue
+    out, tick = np.zeros((5, FIRST_GAZE_AXIS)), k.tick
+    for index in range(AXES):
+        axis, channel = axes[index], AXIS_CHANNELS[index]
         if axis.present >= 2:
-            _score(axis, sums, channel, tick, k.score_rate, k.score_power)
+            _score(axis, cells[index], sums, channel, tick)
             if learn and max(axis.learning_pause, axes[0].learning_pause) <= 0:
-                _teach(axis, cells[channel], sums, channel, tick, k)
-
-        out[3, channel] = math.sqrt(axis.score.min())
-        out[4, channel] = math.sqrt(axis.score[NOTHING]) - out[3, channel]
-        trust *= _burst_factor(axis, _sample(sums, channel, tick), k)
-        plain = axis.share[REFLEX] * reflex
-        next_tick = now = neck = 0.0
-        for f in range(FILTERS):
-            cell, share = cells[channel, f], axis.share[f]
-            af.load_features(cell, sums, tick)
-            learned = af.output(cell, SOON)
-            forecasts[f] = k.reflex_prior * reflex + learned
-            plain += share * k.reflex_prior * reflex
-            next_tick += share * learned
-            now += share * af.output(cell, NOW)
-            neck += share * af.output(cell, NECK)
-        forecasts[MIXTURE] = plain + next_tick
-        eye = (next_tick + k.catch_up * now) / (1 + k.catch_up)
+                _teach(axis, cells[index], sums, channel, k)
+    for index in range(FIRST_GAZE_AXIS):
+        axis = axes[index]
+        out[3, index] = math.sqrt(axis.score.min())
+        out[4, index] = math.sqrt(axis.score[NOTHING]) - out[3, index]
+        trust = _fading(axis, k.period) * _burst_factor(axis, _sample(sums, index, tick), k)
+        plain, eye, neck = _mix(axis, cells[index], sums, index, k, _reflex(axis, sums, index, tick))
         if axis.missing > SHORT_GAP:
             plain, eye, neck = 0.0, _bounded(axis, plain + eye), _bounded(axis, plain + neck)
-        out[0, channel], out[1, channel], out[2, channel] = trust * plain, trust * eye, trust * neck
+        out[0, index], out[1, index], out[2, index] = trust * plain, trust * eye, trust * neck
+    for side in range(2):
+        visual, axis = FIRST_VISUAL + side, axes[FIRST_GAZE_AXIS + side]
+        soon, for_eye = axes[visual].past[tick % KEPT_TICKS, MIXTURE], out[1, visual]
+        for index in range(FIRST_VISUAL):
+            soon -= to_camera[index, side] * axes[index].past[tick % KEPT_TICKS, MIXTURE]
+            for_eye -= to_camera[index, side] * (out[0, index] + out[1, index])
+        own = _mix(axis, cells[FIRST_GAZE_AXIS + side], sums, GAZE + side, k, soon)[1]
+        if axis.missing <= SHORT_GAP:
+            trim = own - (1 - axis.share[REFLEX]) * for_eye
+            out[1, visual] += min(max(trim, -MAX_TRIM), MAX_TRIM)
+        out[1, visual] -= _fast_excess(axes[visual], out[1, visual], k.period)
+    return out
+
+
+@kernel
+def _step(
+    axes: Records,
+    state: Records,
+    beats: Records,
+    cells: Records,
+    sums: Array,
+    cycles: Array,
+    values: Array,
+    times: tuple,
+    cameras: tuple,
+    vor_gain: Array,
+    learn: bool,
+    lesion: bool,
+) -> Array:
+    k = state[0]
+    k.tick += 1
+    for index in range(AXES):
+        age = times[0] if index < FIRST_VISUAL else times[1]
+        for output in range(OUTPUTS):
+            axes[index].horizon[output] = (age + times[2 + output]) / k.period
+    is_inertial = vor_gain[0] > 0
+    k.audible[1, :FIRST_VISUAL] = k.audible[1, FIRST_ACCELERATION:SENSED] = is_inertial
+    gains = vor_gain.reshape(3, 1)
+    _record(axes, sums, k, values, cameras[0][:, 1:] * gains)
+    _echo(axes, sums, k, beats[0], cycles)
+    if not lesion:
+        out: Array = _predict(axes, cells, sums, k, cameras[1][:, 1:] * gains, learn)
+        return out
+    out = np.zeros((5, FIRST_GAZE_AXIS))
+    for index in range(FIRST_GAZE_AXIS):
+        axis = axes[index]
+        reflex = _reflex(axis, sums, index, k.tick)
+        axis.past[k.tick % KEPT_TICKS, REFLEX:] = reflex
+        out[0, index] = _fading(axis, k.period) * reflex
     return out
 
 
@@ -224,41 +330,53 @@ class Forecast:
     """The history of one trial, and the forecasts that a bank of filters makes from it."""
 
     def __init__(self, gains: PredictiveGains, period: float) -> None:
-        self._period = period
         rows = 2 ** math.ceil(math.log2((OLDEST_TAP + 2) / period))
-        self._sums = np.zeros((rows, CHANNELS))
-        self._tick = 0
-        self._axes = np.zeros(AXES, AXIS)
-        self._axes["share"][:, NOTHING], self._axes["since_outage"] = 1.0, 10**9
-        self._axes["stride"] = stride = narrowest_window(period)
-        self._axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / (stride * period)
-        self._axes["smoothing"][ROTATION] = 1.0
-        self._axes["smoothing"][VISION] = -math.expm1(-period / gains.visual_smoothing_s)
-        self._gains = KernelGains(
-            reflex_prior=gains.reflex_prior,
-            score_rate=-math.expm1(-period / gains.score_s),
-            score_power=gains.score_power,
-            variance_rate=-math.expm1(-period / gains.variance_s),
-            error_floor=math.radians(gains.error_floor_deg_s) ** 2,
-            error_span=gains.error_span_s / period,
-            catch_up=gains.catch_up,
-            surprise=gains.surprise,
-            period=period,
-        )
+        self._sums, self._cycles = np.zeros((rows, CHANNELS)), np.zeros((AXES, rows))
+        self._beats = np.zeros(1, rhythm.rhythm_dtype(FIRST_GAZE_AXIS))
+        self._axes = axes = np.zeros(AXES, AXIS)
+        reflexes, gaze = axes[:FIRST_GAZE_AXIS], axes[FIRST_GAZE_AXIS:]
+        reflexes["share"][:, NOTHING] = gaze["share"][:, REFLEX] = 1.0
+        axes["since_outage"], axes["stride"] = 10**9, narrowest_window(period)
+        axes["reflex"][ROTATION] = 1.0, gains.reflex_lead_s / (narrowest_window(period) * period)
+        axes["smoothing"][ROTATION] = 1.0
+        axes["smoothing"][VISION] = -math.expm1(-period / gains.visual_smoothing_s)
+        gaze["smoothing"] = -math.expm1(-period / gains.gaze_smoothing_s)
+        reflexes["prior"] = gains.reflex_prior
+        reflexes["score_rate"] = -math.expm1(-period / gains.score_s)
+        gaze["score_rate"] = -math.expm1(-period / gains.gaze_score_s)
+        reflexes["score_power"], gaze["score_power"] = gains.score_power, gains.gaze_score_power
+        self._state = k = np.zeros(1, STATE)
+        k["audible"], k["period"] = 1.0, period
+        k["variance_rate"] = -math.expm1(-period / gains.variance_s)
+        k["error_floor"] = math.radians(gains.error_floor_deg_s) ** 2
+        k["error_span"] = gains.error_span_s / period
+        k["catch_up"], k["surprise"] = gains.catch_up, gains.surprise
+        k["renewal"] = min(gains.echo_renewal, 1.0)
 
-    def set_horizons(self, inertial_age: float, visual_age: float, moments: af.Outputs) -> None:
-        """Set how old the newest samples are, and how far from now each output looks; seconds."""
-        _set_horizons(self._axes, inertial_age, visual_age, moments, self._period)
+    def step(
+        self,
+        filters: Records,
+        values: Array,
+        times: tuple[float, ...],
+        cameras: tuple[Array, Array],
+        vor_gain: Array,
+        learn: bool,
+        lesion: bool,
+    ) -> Array:
+        """Add this tick's sample, and forecast the axes of rotation and of vision.
 
-    def record(self, values: Array) -> None:
-        """Add this tick's sample of each channel. NaNs are filled in, in place."""
-        self._tick += 1
-        _record(self._axes, self._sums, self._tick, values, self._period)
+        Args:
+            filters: The bank, which learns in place.
+            values: Each sensed channel. NaNs are filled in, in place.
+            times: How old the inertial and the visual samples are, and then how far from now
+                each of a filter's outputs looks; seconds.
+            cameras: The camera's rotation in the head, at the inertial sample's time and now.
+            vor_gain: For roll, pitch and yaw. With zeros the OKR reads no inertial signal.
+            learn, lesion: Whether the filters learn, and whether they are silenced.
 
-    def predict(self, filters: Records, learn: bool, lesion: bool) -> Array:
-        """Return five rows of shape (AXES,), in rad/s.
-
-        They are the reflex's part, what the filters add for the eye and for the neck, the best
-        candidate's RMS error, and the signal's RMS minus that error.
+        Returns:
+            Five rows in rad/s: the reflex's part, what the filters add for the eye and for the
+            neck, the best candidate's RMS error, and the signal's RMS minus that error.
         """
-        return _predict(self._axes, filters, self._sums, self._tick, self._gains, learn, lesion)
+        kept = self._axes, self._state, self._beats, filters, self._sums, self._cycles
+        return _step(*kept, values, times, cameras, vor_gain, learn, lesion)
