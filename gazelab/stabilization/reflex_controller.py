@@ -55,7 +55,7 @@ class ReflexController(Controller):
         super().__init__(head, settings)
         self.gains = gains.select(self.gains_type, self.tuning, head, self.settings)
         self.chain = Chain(head)
-        self.forget()
+        self.make_models()
         self.reset()
 
     @property
@@ -88,13 +88,22 @@ class ReflexController(Controller):
         self.signals[:] = 0.0
         self.now = self._shift_start = self._shift_end = self._quick_phase_end = -math.inf
         self._started, self.is_overridden = math.inf, False
+        self.remember()
         self.restart()
 
     def restart(self) -> None:
         """Start the reflexes from the present pose, at a new trial or after backing off."""
 
-    def forget(self) -> None:
+    def make_models(self) -> None:
         """Make untrained internal models."""
+
+    def model_arrays(self) -> list[np.ndarray]:
+        """The arrays that learning changes in place."""
+        return []
+
+    def remember(self) -> None:
+        """Keep the internal models as they are now, to return to if what is learned does harm."""
+        self._remembered = [array.copy() for array in self.model_arrays()]
 
     def look_ahead(self) -> None:
         """Hold the gaze where it is now, in place of where it was. A quick phase calls this."""
@@ -178,10 +187,11 @@ class ReflexController(Controller):
             sensor.delay = delays.imu_ms / 1000
         self.encoders.delay, self.target.delay = delays.encoders_ms / 1000, delays.camera_ms / 1000
 
-    def _resume(self, has_changed: bool) -> None:
+    def _resume(self) -> None:
         self.gains = gains.select(self.gains_type, self.tuning, self.head, self.settings)
         if not self.frozen:
-            self.forget()
+            for array, remembered in zip(self.model_arrays(), self._remembered, strict=True):
+                array[...] = remembered
         self.restart()
 
     def shift_gaze(self, duration: float) -> None:

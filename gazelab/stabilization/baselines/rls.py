@@ -56,7 +56,7 @@ class Rls(ReflexController):
     idle_settings = frozenset({"lesion", "eligibility_trace"})
     learns = True
 
-    def forget(self) -> None:
+    def make_models(self) -> None:
         k, head = self.gains, self.head
         self.taps = np.ceil(np.array([k.gyro_s, k.image_s]) / head.period).astype(np.int64)
         if self.taps.max() > MAX_TAPS or k.memory_s < self.taps.sum() * head.period:
@@ -69,6 +69,9 @@ class Rls(ReflexController):
         self.weights = np.zeros((2, len(prior)))
         self.weights[:, 0] = k.reflex_prior
         self._largest_trace = prior.sum()
+
+    def model_arrays(self) -> list[np.ndarray]:
+        return [self.weights, self.covariance]
 
     def restart(self) -> None:
         period = self.head.period
@@ -117,6 +120,7 @@ class Rls(ReflexController):
         weights, covariance = np.empty((2, taps.sum())), np.empty((2, taps.sum(), taps.sum()))
         model_file.fill({"weights": weights, "covariance": covariance}, arrays, path)
         self.taps, self.weights, self.covariance = taps, weights, covariance
+        self.remember()
 
     def _image_rate(self, goal: Goal | None, age: float) -> Array:
         """The open-loop rate in the tick that ended `age` seconds ago; NaN without frames.

@@ -53,7 +53,7 @@ class Cerebellar(Pd):
         self.tuning = "cerebellar" if has_trace else "cerebellar_without_trace"
         super().__init__(head, settings)
 
-    def forget(self) -> None:
+    def make_models(self) -> None:
         k = self.gains
         self.models = self._untrained()
         ranges = [
@@ -62,6 +62,9 @@ class Cerebellar(Pd):
             [k.okr_range_deg, k.okr_range_deg_s, k.okr_error_range_deg, k.error_range_deg_s],
         ]
         self._scales = 1 / np.radians(ranges)[:, :, None]
+
+    def model_arrays(self) -> list[np.ndarray]:
+        return [part for m in self.models for part in (m.fields.view(np.uint8), m.counts)]
 
     def restart(self) -> None:
         super().restart()
@@ -129,6 +132,7 @@ class Cerebellar(Pd):
         for reflex, model in zip(REFLEXES, models, strict=True):
             model.restore(reflex, arrays, path)
         self.models, self._scales = models, scales
+        self.remember()
 
     def _scaled_inputs(self) -> Array:
         """Each model's inputs; shape (reflexes, axes, INPUTS).

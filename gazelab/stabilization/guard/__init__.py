@@ -16,7 +16,7 @@ from gazelab.kernels import Array
 from gazelab.stabilization.guard import harm
 from gazelab.stabilization.guard.history import History, Window
 from gazelab.stabilization.guard.identification import PROBE_BAND_HZ, refit_drives, relative_delay
-from gazelab.stabilization.head import Delays, Head
+from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import Chain, Pose
 
 CHECK_TIME, REFIT_TIME = 0.05, 0.3
@@ -26,6 +26,8 @@ BRIEF_TIME, BRIEF_LIMIT, LONG_TIME, LONG_LIMIT = 0.5, 1.5, 1.5, 1.15
 RINGING_TIME, RINGING_SHARE, EXPLAINED = 0.25, 0.3, 0.55
 """Fast slip over this time (s) is harm if it is this share of the uncontrolled slip, and falls to
 this share of itself without the joints' own motion. Less is enough if it shows a wrong delay."""
+GOOD_SHARE = 0.1
+"""After the first seconds of motion, the drives are not refitted while slip is under this share."""
 NOISE = math.radians(2.0)
 """Slip of this size (rad/s) is always allowed, because the sensors cannot tell it from none."""
 PATIENCE = 0.25
@@ -34,8 +36,6 @@ PROBE_TIME, PROBE_SHARE, LEAST_PROBE = 2.0, 0.25, math.radians(2)
 """The probe lasts this long (s), at this share of the uncontrolled slip and at least this (rad/s)."""
 LONGEST_PAUSE = 30.0
 """A controller that does harm again stays backed off twice as long each time, up to this (s)."""
-NEW_DELAY = 0.008
-"""A smaller change of a delay (s) is within the error of measuring it."""
 
 HARMFUL = "backed off: it added to the slip, so it is measuring the head"
 MISTIMED = "backed off: the delays are not as described, so it is measuring them"
@@ -49,7 +49,7 @@ class Guard:
         head: The description that the controller starts with.
         chain: Its kinematics.
         on_refit: Is given each better description as it is found.
-        on_resume: Is called when the controller takes over again, with whether the delays changed.
+        on_resume: Is called when the controller takes over again.
 
     Attributes:
         reason: Why the controller is backed off, or None.
@@ -65,15 +65,16 @@ class Guard:
         head: Head,
         chain: Chain,
         on_refit: Callable[[Head], None],
-        on_resume: Callable[[bool], None],
+        on_resume: Callable[[], None],
     ) -> None:
         self._head, self._chain = head, chain
         self._on_refit, self._on_resume = on_refit, on_resume
         self.history = History(len(head.chain), head.period)
         self.reason: str | None = None
         self.velocities = np.zeros(len(head.chain))
-        self.blind_until = self._now = self._resumed = -math.inf
-        self._uncontrolled = self._pause = 0.0
+        self.blind_until = self._now = self._resumed = self._retimed = -math.inf
+        self._is_in_doubt, self._has_probed = True, False
+        self._uncontrolled = self._pause = self._working_time = 0.0
         self._random = np.random.default_rng(0)
         self._work = self._watch()
 
@@ -83,26 +84,42 @@ class Guard:
 
     def _watch(self) -> Iterator[None]:
         """The guard's whole life. Each `yield` ends a tick's work."""
-        harm_time, refitted, measured = 0.0, self._now, self._head.delays.encoders_ms
+        harm_time, refitted = 0.0, self._now
         while True:
             yield from self._wait(CHECK_TIME)
             reason = self._judge()
             more = PATIENCE / 2 if reason == MISTIMED else CHECK_TIME
             harm_time = harm_time + more if reason else 0.0
             reason = reason if harm_time >= PATIENCE else None
-            if harm_time == 0 and self._now >= refitted + REFIT_TIME:
+            if reason == MISTIMED and self._retime_camera():
+                reason, harm_time = None, 0.0
+            elif harm_time == 0 and self._now >= refitted + REFIT_TIME and self._is_in_doubt:
                 yield
                 before = self._head.delays
                 yield from self._refit(min(self._now - self.blind_until, 2.5))
-                refitted, delay = self._now, self._head.delays.encoders_ms
-                if abs(delay - measured) > max(1000 * NEW_DELAY, measured / 5):
+                refitted = self._now
+                if self._head.delays != before and self._has_probed:  # All have moved together.
+                    ages = {name: (ms - before.encoders_ms) / 1000 for name, ms in vars(before).items()}
+                    self._adopt_delays(**ages)
+                elif self._head.delays != before:
                     reason = MISTIMED
-                elif change := delay - before.encoders_ms:  # The commands are that much later.
-                    moved = (min(max(old + change, 0.0), 300.0) for old in vars(before).values())
-                    self._adopt(replace(self._head, delays=Delays(*moved)))
             if reason is not None:
                 yield from self._back_off(reason)
-                harm_time, measured = 0.0, self._head.delays.encoders_ms
+                harm_time = 0.0
+
+    def _retime_camera(self) -> bool:
+        """Take the camera's delay from the ringing itself, unless that has just failed to end it."""
+        if self._now < self._retimed + LONGEST_PAUSE / 10:
+            return False
+        seen, own = self._camera_rates(self.history.window(2.0))
+        delays = self._head.delays
+        stated = (delays.camera_ms - delays.encoders_ms) / 1000
+        fast = harm.ringing(seen, own, stated, 2 * BRIEF_TIME, self.history.step)
+        if not fast.at_best < fast.as_stated:
+            return False
+        self._adopt_delays(camera_ms=fast.best_delay)
+        self._retimed = self._now
+        return True
 
     def _wait(self, seconds: float) -> Iterator[None]:
         for _ in range(max(round(seconds / self._head.period), 1)):
@@ -110,6 +127,7 @@ class Guard:
 
     def _judge(self) -> str | None:
         """The reason to back off that the last moments give, if any."""
+        self._working_time += CHECK_TIME * (self._uncontrolled > 2 * NOISE)
         known = self._now - max(self.blind_until, self._resumed)
         if known < BRIEF_TIME:
             return None
@@ -128,6 +146,7 @@ class Guard:
         usual = max(usual, long_usual)
         # Ringing with a wrong delay inflates this estimate, so it rises only slowly.
         self._uncontrolled = min(usual, self._uncontrolled + CHECK_TIME * 2 * (usual - self._uncontrolled))
+        self._is_in_doubt = actual > GOOD_SHARE * usual or self._working_time < 3.0
         if actual < NOISE:
             return None
         fast = harm.ringing(seen, own, delay, RINGING_TIME, step)
@@ -174,15 +193,14 @@ class Guard:
         yield
         yield from self._refit(min(self._now - self.blind_until, 3.5))
         yield from self._measure_delays(window)
-        changes = np.subtract(*(list(vars(h.delays).values()) for h in (self._head, stated)))
-        has_changed = bool(np.abs(changes).max() > 1000 * NEW_DELAY)
-        if has_changed or self._head.joints != stated.joints or start > self._resumed + LONGEST_PAUSE:
+        if self._head is not stated or start > self._resumed + LONGEST_PAUSE:
             self._pause = 0.0
         else:
             self.reason, self._pause = PAUSED, min(max(2 * self._pause, PROBE_TIME), LONGEST_PAUSE)
         yield from self._wait(self._pause)
-        self._on_resume(has_changed)
+        self._on_resume()
         self.reason, self._resumed = None, self._now + latency
+        self._working_time, self._has_probed = 0.0, True
 
     def _probe(self) -> Array:
         """Velocities for each tick: a sum of sinusoids, and a slow return to the recent mean."""
@@ -201,16 +219,18 @@ class Guard:
 
     def _measure_delays(self, window: Window) -> Iterator[None]:
         step, neck, delays = self.history.step, self._chain.neck, self._head.delays
-        yield
-        found = {"camera_ms": relative_delay(*self._camera_rates(window), step)}
+        signals = {"camera_ms": self._camera_rates(window)}
         if self._head.imu.link == "head" and np.ptp(window.set_points[neck], axis=1).any():
-            yield
             own = np.gradient(self.pose.axes[neck].T.dot(window.encoders[neck]), step, axis=1)
-            found["imu_ms"] = relative_delay(window.head_rate, own, step)
-        for name, later in found.items():
-            if later is not None:
-                measured = min(max(delays.encoders_ms + 1000 * later, 0.0), 300.0)
-                if abs(measured - getattr(delays, name)) > 1000 * NEW_DELAY / 2:
-                    delays = replace(delays, **{name: measured})
-        if delays != self._head.delays:
-            self._adopt(replace(self._head, delays=delays))
+            signals["imu_ms"] = window.head_rate, own
+        for name, (seen, own) in signals.items():
+            yield
+            stated = (vars(delays)[name] - delays.encoders_ms) / 1000
+            if (later := relative_delay(seen, own, stated, step)) != stated:
+                self._adopt_delays(**{name: later})
+
+    def _adopt_delays(self, **later: float) -> None:
+        """Set delays from how many seconds later than the encoders those sensors are."""
+        old = self._head.delays
+        new = {name: min(max(old.encoders_ms + 1000 * s, 0.0), 300.0) for name, s in later.items()}
+        self._adopt(replace(self._head, delays=replace(old, **new)))

@@ -25,11 +25,13 @@ class Ringing(NamedTuple):
         seen: Of what a sensor shows.
         as_stated: Of that, less the joints' own motion at the stated delay.
         at_best: The same at the delay that leaves the least.
+        best_delay: That delay, in s.
     """
 
     seen: float
     as_stated: float
     at_best: float
+    best_delay: float
 
 
 @kernel
@@ -89,11 +91,13 @@ def _ringing(seen: Array, own: Array, delay: float, seconds: float, step: float)
     shift, samples, wrong = round(delay / step), round(seconds / step), round(LONGEST_MISMATCH / step)
     end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
     seen, own, least = _high_pass(seen, step), _high_pass(own, step), math.inf
+    best = shift
     for other in range(max(shift - wrong, end - seen.shape[1]), shift + wrong + 1):
         left = _rms(seen, own, 1.0, other, end, samples)
-        least = left if left < least else least
+        if left < least:
+            least, best = left, other
     whole = _rms(seen, own, 0.0, shift, end, samples)
-    return whole, _rms(seen, own, 1.0, shift, end, samples), least
+    return whole, _rms(seen, own, 1.0, shift, end, samples), least, best * step
 
 
 def ringing(seen: Array, own: Array, delay: float, seconds: float, step: float) -> Ringing:

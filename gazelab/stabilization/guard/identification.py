@@ -24,7 +24,8 @@ DRIVE_EVIDENCE, FRICTION_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.6, 0.6
 """A new drive must cut the squared error to the first share. A new friction or delay must cut what
 is then left to the second or the third."""
 PROBE_BAND_HZ = (2.5, 8.0)
-LEAST_COHERENCE = 0.5
+LEAST_COHERENCE, LEAST_ADVANTAGE = 0.6, 0.05
+"""A delay is believed if it has this share of a perfect fit, and this much more than the stated."""
 
 
 @kernel
@@ -35,18 +36,26 @@ def _errors(parameters: Array, set_points: Array, encoders: Array, drive: tuple)
     share, friction = -math.expm1(-step / lag), parameters[FRICTION]
     moment = 1 + ramp * (1 / share - lag / step - 1)  # When in a step the set point is sampled.
     angles = np.empty(len(set_points))
-    angles[:2] = gain * set_points[0]
+    shift, first = parameters[DELAY] / step, round(SETTLING_TIME / step)
+    whole, part = int(shift), shift - int(shift)
+    speed = (encoders[whole + 3] - encoders[whole]) / (3 * step)
+    angles[:2] = gain * set_points[0] - (0.0 if math.isnan(speed) else lag * speed)
     for k in range(1, len(angles) - 1):
         error = gain * (set_points[k - 1] + moment * (set_points[k] - set_points[k - 1])) - angles[k]
         angles[k + 1] = angles[k] + share * (error - min(max(error, -friction), friction))
     errors, mean = np.zeros(len(angles)), math.nan
-    shift, smoothing = parameters[DELAY] / step, -math.expm1(-math.tau * HIGH_PASS_HZ * step)
-    whole, part, first = int(shift), shift - int(shift), round(SETTLING_TIME / step)
+    smoothing = -math.expm1(-math.tau * HIGH_PASS_HZ * step)
+    decay, overlap, power = 1.0, 0.0, 1e-12
     for k in range(whole + 1, len(angles)):
         error = encoders[k] - angles[k - whole] + part * (angles[k - whole] - angles[k - whole - 1])
         mean = error if math.isnan(mean) else mean + smoothing * (error - mean)
         if k >= first and not math.isnan(mean):
             errors[k] = error - mean
+            overlap, power, decay = overlap + decay * errors[k], power + decay**2, decay * (1 - share)
+    start = overlap / power  # What is left of the error in the model's first angle.
+    for k in range(first, len(angles)):
+        errors[k] -= start
+        start *= 1 - share
     return errors
 
 
@@ -80,6 +89,11 @@ def _fit(prior: Array, start: Array, first: int, data: tuple, floor: float) -> t
         else:
             damping = 30 * max(damping, 0.003)
     return best, cost + floor
+
+
+def differs(measured: float, stated: float) -> bool:
+    """Whether two delays (s) differ by more than inertia and the error of measuring explain."""
+    return abs(measured - stated) > max(0.015, 0.2 * min(measured, stated))
 
 
 def _fit_drive(prior: Array, data: tuple, floor: float) -> tuple[Array, float]:
@@ -120,15 +134,15 @@ def refit_drives(head: Head, window: Window, step: float) -> Generator[None, Non
         yield
         shifted.append(_fit(priors[worst], np.r_[start, priors[worst][1:]], 0, data[worst], floor))
     parameters, cost = min(shifted, key=lambda fit: fit[1])
-    if cost < DELAY_EVIDENCE * min(fits[worst][1], DRIVE_EVIDENCE * before[worst] / DELAY_EVIDENCE):
-        if cost < motion[worst] / 10:
-            delay = float(parameters[DELAY])
-            for j in doubtful:
-                yield
-                priors[j][DELAY] = delay
-                errors = _errors(priors[j], *data[j])
-                before[j] = errors.dot(errors) + floor
-                fits[j] = _fit_drive(priors[j], data[j], floor)
+    least = min(DELAY_EVIDENCE * fits[worst][1], DRIVE_EVIDENCE * before[worst], motion[worst] / 10)
+    if cost < least and differs(parameters[DELAY], delay):
+        delay = float(parameters[DELAY])
+        for j in doubtful:
+            yield
+            priors[j][DELAY] = delay
+            errors = _errors(priors[j], *data[j])
+            before[j] = errors.dot(errors) + floor
+            fits[j] = _fit_drive(priors[j], data[j], floor)
 
     joints = {joint.name: joint for joint in head.joints}
     for j, (parameters, cost) in fits.items():
@@ -147,14 +161,16 @@ def refit_drives(head: Head, window: Window, step: float) -> Generator[None, Non
     return head if fitted == head.joints else replace(head, joints=fitted)
 
 
-def relative_delay(seen: Array, own: Array, step: float) -> float | None:
-    """How much later `seen` shows the probing motion than `own` does, in s; None if it does not.
+def relative_delay(seen: Array, own: Array, stated: float, step: float) -> float:
+    """How much later `seen` shows the probing motion than `own` does, in s.
 
     This is a generalized cross-correlation. Each frequency counts by the share of `seen` that the
     joints' motion could explain, so a strong disturbance at a few frequencies hardly matters.
 
     Args:
         seen, own: Angular velocities, shape (axes, samples).
+        stated: The delay that is returned unless another fits clearly better.
+        step: Seconds between samples.
     """
     is_known = np.isfinite(seen) & np.isfinite(own)
     taper = np.hanning(seen.shape[1]) ** 0.75
@@ -163,7 +179,8 @@ def relative_delay(seen: Array, own: Array, step: float) -> float | None:
     y, x = np.fft.rfft(np.where(is_known, [seen, own], 0.0) * taper)[:, :, band]
     scale = np.abs(x) ** 2 + np.abs(y) ** 2 + 0.2 * np.mean(np.abs(x) ** 2) + 1e-12
     cross = (y * x.conj() / scale).sum(axis=0)
-    delays = np.arange(-0.3, 0.3, 0.002)
+    delays = np.r_[stated, -0.3:0.3:0.004]
     scores = (np.exp(1j * math.tau * np.outer(delays, frequencies[band])) @ cross).real
     most = (np.abs(y * x) / scale).sum()
-    return float(delays[scores.argmax()]) if scores.max() > LEAST_COHERENCE * most > 0 else None
+    is_clear = scores.max() > max(LEAST_COHERENCE * most, scores[0] + LEAST_ADVANTAGE * most)
+    return float(delays[scores.argmax()]) if is_clear else stated

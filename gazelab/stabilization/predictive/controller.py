@@ -56,8 +56,11 @@ class Predictive(ReflexController):
         self.vor = VorGain(head.period)
         super().__init__(head, settings)
 
-    def forget(self) -> None:
+    def make_models(self) -> None:
         self.filters = filter_bank.make_filters(self.gains, self.head.period)
+
+    def model_arrays(self) -> list[np.ndarray]:
+        return [self.filters.view(np.uint8)]
 
     def look_ahead(self) -> None:
         self._aim = None
@@ -103,7 +106,9 @@ class Predictive(ReflexController):
         joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
         wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
         command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
-        self.efference.reach(command, joints, self._lead_gain)
+        # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
+        early = min(self.head.period / (12 * self.efference.lag[-1]), 0.5) * self.chain.has_eyes
+        self.efference.reach(command, joints, 1 / (1 / self._lead_gain + early))
 
     def save(self, path: str | Path) -> None:
         arrays = {"vor_gain": self.vor.gain, **filter_bank.to_arrays(self.filters)}
@@ -114,6 +119,7 @@ class Predictive(ReflexController):
         model_file.fill({"vor_gain": vor.gain}, arrays, path)
         model_file.require((vor.gain > 0).all(), path)
         self.filters, self.vor = filter_bank.from_arrays(arrays, self.head.period, path), vor
+        self.remember()
 
     def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array, float]:
         """Each channel's sample, the camera's orientation at the gyro's time, and the image's age."""
@@ -178,10 +184,8 @@ class Predictive(ReflexController):
     def _times(self, visual_age: float) -> tuple[float, ...]:
         """The ages of the samples and the moments to forecast, as `Forecast.step` takes them."""
         period, lag, memory = self.head.period, self.efference.lag, self._neck_memory
-        # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
-        now = -min(period**2 / (12 * lag[-1]), period / 2)
         neck = lag[0] + period / 2 + period * memory / (1 - memory)
-        return self.gyro.latency, visual_age + period / 2, now + self._reach_time, now, neck
+        return self.gyro.latency, visual_age + period / 2, self._reach_time, 0.0, neck
 
     def _turn_neck(
         self, command: Array, pose: Pose, reflex: Array, learned: Array, slack: float
