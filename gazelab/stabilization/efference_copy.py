@@ -65,11 +65,12 @@ def _advance(
     joints: Records, part: tuple, state: Array, offset: Array, command: Array, override: Array
 ) -> None:
     """Set the outputs, and move the model on by a tick. `command` is limited in place."""
-    start, stop, period, lead_gain = part
+    start, stop, period, lead_gain, authority = part
     for j in range(start, stop):
         joint, velocity = joints[j], state[1, j]
         is_overridden = not math.isnan(override[j])
-        asked = override[j] if is_overridden else command[j] if np.isfinite(command[j]) else 0.0
+        asked = override[j] if is_overridden else authority * command[j]
+        asked = asked if np.isfinite(asked) else 0.0
         share = joint.lead if is_overridden or lead_gain == 0 else lead_gain
         boost = share / (1 - joint.decay)
         wanted = velocity + boost * (asked - velocity)
@@ -108,6 +109,7 @@ class EfferenceCopy:
     Attributes:
         lag: The time constant with which each joint follows what `send` is given, in seconds.
         override: For each joint, a velocity that replaces what `send` and `reach` are given, or NaN.
+        authority: A factor on what they are given.
         set_points: Each drive's set point, or the integral of its velocity commands, in rad.
         in_chain: The index of each chain joint among the head's joints.
     """
@@ -126,7 +128,7 @@ class EfferenceCopy:
         self.override = np.full(len(chain), np.nan)
         self._half_step = math.radians(head.encoder_step_deg) / 2
         self._past = DelayLine(self._state.size, self.period)
-        self._is_anchored = False
+        self.authority, self._is_anchored = 1.0, False
         self.set_drives(head)
 
     def set_drives(self, head: Head) -> None:
@@ -181,7 +183,7 @@ class EfferenceCopy:
 
         Within this tick each joint closes the share `lead_gain` of the gap to its velocity.
         """
-        limits = (part.start, part.stop, self.period, lead_gain)
+        limits = (part.start, part.stop, self.period, lead_gain, self.authority)
         _advance(self._joints, limits, self._state, self._offset, command, self.override)
 
     def finish(self) -> Array:

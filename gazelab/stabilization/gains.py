@@ -145,8 +145,6 @@ class PredictiveGains:
     gaze_score_s: float
     gaze_score_power: float
     """Like `visual_smoothing_s`, `score_s` and `score_power`, for the image's own forecast."""
-    neck_reach_s: float
-    """The time in which a head without eyes brings its neck to the wanted velocity."""
     brief_s: float
     """How far back the brief, the long and the two wide filters read."""
     long_s: float
@@ -173,6 +171,8 @@ class PredictiveGains:
     """Forecasts are scaled down once the motion's power is this many times the usual."""
     catch_up: float
     """The share of its present velocity error by which the eye overshoots."""
+    neck_catch_up: float
+    """The same for the neck of a head without eyes. It is less, since the neck moves the gyro."""
     neck_smoothing_s: float
     neck_centring: float
     centring: float

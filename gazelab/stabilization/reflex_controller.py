@@ -28,6 +28,9 @@ from gazelab.stabilization.turning import QuickPhases, Reach
 
 SILENT_TIME = 0.5
 """A required sensor that has given no good reading for this many seconds shows in `health`."""
+RETURN_TIME, LONG_DELAY = 2.0, 0.15
+"""After backing off, commands grow back to their full size over this many seconds. They start from
+nothing if the gyro is this late (s), since an untrained reflex then adds to the slip."""
 SETTLING_LAGS = 3
 """A quick phase has ended this many of the drives' time constants after its last command."""
 
@@ -40,6 +43,8 @@ class ReflexController(Controller):
         then: The pose at the time of the gyro's sample.
         neck_rate: The head's angular velocity on its base at that time, by the efference copy.
         is_overridden: Whether a quick phase or the guard moves the joints in its place.
+        setbacks: How often it has backed off in this trial.
+        caution: How many of those times no wrong delay explained.
     """
 
     tuning: str
@@ -84,10 +89,11 @@ class ReflexController(Controller):
         self.efference = EfferenceCopy(head)
         self.attitude = Attitude(head.period)
         self._quick_phases, self._reach = QuickPhases(head), Reach(head)
-        self._guard = Guard(head, self.chain, self._refit, self._resume)
+        self._guard = Guard(head, self.chain, self._refit, self.forget_vision, self._resume)
         self.signals[:] = 0.0
         self.now = self._shift_start = self._shift_end = self._quick_phase_end = -math.inf
         self._started, self.is_overridden = math.inf, False
+        self.setbacks = self.caution = 0
         self.remember()
         self.restart()
 
@@ -104,6 +110,9 @@ class ReflexController(Controller):
     def remember(self) -> None:
         """Keep the internal models as they are now, to return to if what is learned does harm."""
         self._remembered = [array.copy() for array in self.model_arrays()]
+
+    def forget_vision(self) -> None:
+        """Drop what the OKR has learned from a camera whose delay was wrong."""
 
     def look_ahead(self) -> None:
         """Hold the gaze where it is now, in place of where it was. A quick phase calls this."""
@@ -177,7 +186,11 @@ class ReflexController(Controller):
         )
         if self._fixation.has_moved or self.is_shifting or (self.lesion and not guard.reason):
             guard.blind_until = self.now
+        if efference.authority < 1:
+            rise = self.head.period / (RETURN_TIME * (1 + self.caution))
+            efference.authority = min(efference.authority + rise, 1.0)
         guard.pose = self.then
+        guard.may_probe[self.chain.neck] = "vcr" in self.reflexes or not self.chain.has_eyes
         guard.update(self.now)
 
     def _refit(self, head: Head) -> None:
@@ -187,7 +200,9 @@ class ReflexController(Controller):
             sensor.delay = delays.imu_ms / 1000
         self.encoders.delay, self.target.delay = delays.encoders_ms / 1000, delays.camera_ms / 1000
 
-    def _resume(self) -> None:
+    def _resume(self, is_explained: bool) -> None:
+        self.efference.authority = max(1 - self.gyro.latency / LONG_DELAY, 0.0)
+        self.setbacks, self.caution = self.setbacks + 1, self.caution + (not is_explained)
         self.gains = gains.select(self.gains_type, self.tuning, self.head, self.settings)
         if not self.frozen:
             for array, remembered in zip(self.model_arrays(), self._remembered, strict=True):

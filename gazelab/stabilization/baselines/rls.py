@@ -73,6 +73,9 @@ class Rls(ReflexController):
     def model_arrays(self) -> list[np.ndarray]:
         return [self.weights, self.covariance]
 
+    def forget_vision(self) -> None:
+        self._inputs[:, IMAGE] = self._filtered[:, IMAGE] = 0.0
+
     def restart(self) -> None:
         period = self.head.period
         self._image = ImageMotion(period)

@@ -26,6 +26,9 @@ SETTLING_TIME = 0.3
 """Seconds for which a reflex must have had its readings before it learns."""
 MAX_OVERDUE_SHARE = 0.15
 """Nothing is learned while readings are overdue on more than this fraction of recent ticks."""
+FIRST_VIGOUR, RISE_TIME = 0.4, 4.0
+"""Untrained, the three reflexes would each learn the same error, and together overshoot. So their
+teaching starts at this share, and rises at the rate of all in this time (s); slower after harm."""
 LONGEST_MEMORY = 100.0
 """The time constant (s) with which an old receptive field forgets."""
 TO_ERRORS = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [1, 0, -1, 0], [0, 1, 0, -1]])
@@ -72,6 +75,10 @@ class Cerebellar(Pd):
         self._drift = np.zeros((len(REFLEXES), 3))
         self._active_for = [0.0] * len(REFLEXES)
         self._overdue_share = 0.0
+        is_trained = any(model.counts.any() for model in self.models)
+        if not is_trained:
+            self.make_models()  # The guard may have changed the delays, and so the gains.
+        self._vigour = FIRST_VIGOUR / 4 if self.setbacks else 1.0 if is_trained else FIRST_VIGOUR
 
     def adapt(self, learn: bool) -> None:
         period = self.head.period
@@ -81,6 +88,8 @@ class Cerebellar(Pd):
         if self.lesion:
             self.signals[:, LWPR:] = 0.0
             return
+        if self._vigour < 1 and learn:
+            self._vigour = min(self._vigour + period / RISE_TIME / (1 + self.setbacks), 1.0)
         scaled, is_active = self._scaled_inputs(), self.is_active.copy()
         is_active[VOR] &= self.chain.has_eyes
         for reflex, model in enumerate(self.models):
@@ -111,7 +120,7 @@ class Cerebellar(Pd):
                 continue
             then = self._past.ago(loop_delay * self.settings.eligibility_trace)
             outputs, inputs = then[:9].reshape(3, 3), then[9:].reshape(3, 3, INPUTS)
-            error = teaching_gain * self.signals[reflex, PD]
+            error = self._vigour * teaching_gain * self.signals[reflex, PD]
             if reflex == VOR:
                 # Eq. 12. The OKR's PD term reports an error one loop delay after its cause. The
                 # output of its model has no such delay, so it is taken from that earlier time.

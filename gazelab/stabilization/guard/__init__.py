@@ -15,7 +15,7 @@ import numpy as np
 from gazelab.kernels import Array
 from gazelab.stabilization.guard import harm
 from gazelab.stabilization.guard.history import History, Window
-from gazelab.stabilization.guard.identification import PROBE_BAND_HZ, refit_drives, relative_delay
+from gazelab.stabilization.guard.identification import PROBE_BAND_HZ, modelled, refit_drives, relative_delay
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import Chain, Pose
 
@@ -26,18 +26,21 @@ BRIEF_TIME, BRIEF_LIMIT, LONG_TIME, LONG_LIMIT = 0.5, 1.5, 1.5, 1.15
 RINGING_TIME, RINGING_SHARE, EXPLAINED = 0.25, 0.3, 0.55
 """Fast slip over this time (s) is harm if it is this share of the uncontrolled slip, and falls to
 this share of itself without the joints' own motion. Less is enough if it shows a wrong delay."""
-GOOD_SHARE = 0.1
-"""After the first seconds of motion, the drives are not refitted while slip is under this share."""
+GOOD_SHARE, POOR_SHARE = 0.1, 0.6
+"""After the first seconds of motion, the drives are not refitted while slip is under the first
+share of no control's. Above the second, the controller has little to lose by measuring again."""
 NOISE = math.radians(2.0)
 """Slip of this size (rad/s) is always allowed, because the sensors cannot tell it from none."""
 PATIENCE = 0.25
-"""Harm must last this many seconds. A wrong delay counts as much in two checks."""
-PROBE_TIME, PROBE_SHARE, LEAST_PROBE = 2.0, 0.25, math.radians(2)
+"""Harm must last this many seconds. Ringing grows fast, so it counts as much in two checks."""
+PROBE_TIME, PROBE_SHARE, LEAST_PROBE = 2.0, 0.2, math.radians(2)
 """The probe lasts this long (s), at this share of the uncontrolled slip and at least this (rad/s)."""
 LONGEST_PAUSE = 30.0
 """A controller that does harm again stays backed off twice as long each time, up to this (s)."""
 
 HARMFUL = "backed off: it added to the slip, so it is measuring the head"
+RINGING = "backed off: it made the joints oscillate, so it is measuring the head"
+RUNAWAY = "backed off: it made the joints oscillate strongly, so it is measuring the head"
 MISTIMED = "backed off: the delays are not as described, so it is measuring them"
 PAUSED = "backed off: it adds to the slip, although the head is as described"
 
@@ -49,12 +52,14 @@ class Guard:
         head: The description that the controller starts with.
         chain: Its kinematics.
         on_refit: Is given each better description as it is found.
-        on_resume: Is called when the controller takes over again.
+        on_retime: Is called when the camera's delay has been corrected without backing off.
+        on_resume: Is called when the controller takes over again, with whether a delay was wrong.
 
     Attributes:
         reason: Why the controller is backed off, or None.
         velocities: The chain's velocities (rad/s) that replace the controller's while it is.
         pose: The present pose, which the controller keeps up to date.
+        may_probe: The joints that the probe may move.
         blind_until: Nothing before this time (s) is judged, since the gaze was being shifted.
     """
 
@@ -65,16 +70,18 @@ class Guard:
         head: Head,
         chain: Chain,
         on_refit: Callable[[Head], None],
-        on_resume: Callable[[], None],
+        on_retime: Callable[[], None],
+        on_resume: Callable[[bool], None],
     ) -> None:
         self._head, self._chain = head, chain
-        self._on_refit, self._on_resume = on_refit, on_resume
+        self._on_refit, self._on_retime, self._on_resume = on_refit, on_retime, on_resume
         self.history = History(len(head.chain), head.period)
         self.reason: str | None = None
         self.velocities = np.zeros(len(head.chain))
+        self.may_probe = np.ones(len(head.chain), bool)
         self.blind_until = self._now = self._resumed = self._retimed = -math.inf
         self._is_in_doubt, self._has_probed = True, False
-        self._uncontrolled = self._pause = self._working_time = 0.0
+        self._uncontrolled = self._share = self._pause = self._working_time = 0.0
         self._random = np.random.default_rng(0)
         self._work = self._watch()
 
@@ -88,7 +95,7 @@ class Guard:
         while True:
             yield from self._wait(CHECK_TIME)
             reason = self._judge()
-            more = PATIENCE / 2 if reason == MISTIMED else CHECK_TIME
+            more = CHECK_TIME if reason == HARMFUL else PATIENCE / (1 if reason == RUNAWAY else 2)
             harm_time = harm_time + more if reason else 0.0
             reason = reason if harm_time >= PATIENCE else None
             if reason == MISTIMED and self._retime_camera():
@@ -115,10 +122,11 @@ class Guard:
         delays = self._head.delays
         stated = (delays.camera_ms - delays.encoders_ms) / 1000
         fast = harm.ringing(seen, own, stated, 2 * BRIEF_TIME, self.history.step)
-        if not fast.at_best < fast.as_stated:
+        if not fast.at_best < EXPLAINED * fast.as_stated or self._share > POOR_SHARE:
             return False
         self._adopt_delays(camera_ms=fast.best_delay)
         self._retimed = self._now
+        self._on_retime()
         return True
 
     def _wait(self, seconds: float) -> Iterator[None]:
@@ -146,15 +154,21 @@ class Guard:
         usual = max(usual, long_usual)
         # Ringing with a wrong delay inflates this estimate, so it rises only slowly.
         self._uncontrolled = min(usual, self._uncontrolled + CHECK_TIME * 2 * (usual - self._uncontrolled))
-        self._is_in_doubt = actual > GOOD_SHARE * usual or self._working_time < 3.0
+        self._share = actual / max(usual, 2 * NOISE)
+        self._is_in_doubt = self._share > GOOD_SHARE or self._working_time < 3.0
         if actual < NOISE:
             return None
         fast = harm.ringing(seen, own, delay, RINGING_TIME, step)
+        if fast.seen > 2 * RINGING_SHARE * usual + NOISE and fast.at_best < EXPLAINED * fast.seen:
+            return RUNAWAY
+        if self._now < self._retimed + BRIEF_TIME:  # The window still holds the old ringing.
+            return None
         if fast.seen > NOISE and fast.at_best < EXPLAINED * min(fast.seen, fast.as_stated):
             return MISTIMED
-        is_ringing = fast.seen > RINGING_SHARE * usual + NOISE and fast.at_best < EXPLAINED * fast.seen
+        if fast.seen > RINGING_SHARE * usual + NOISE and fast.at_best < EXPLAINED * fast.seen:
+            return RINGING
         is_worse = min(long_actual, actual) > LONG_LIMIT * usual + NOISE
-        return HARMFUL if is_ringing or is_worse or actual > BRIEF_LIMIT * usual + NOISE else None
+        return HARMFUL if is_worse or actual > BRIEF_LIMIT * usual + NOISE else None
 
     def _camera_rates(self, window: Window) -> tuple[Array, Array]:
         """The camera's pitch and yaw rates as the image shows them, and as the joints make them."""
@@ -175,7 +189,8 @@ class Guard:
     def _refit(self, seconds: float) -> Iterator[None]:
         if seconds > 1.0:
             window = self.history.window(seconds)
-            self._adopt((yield from refit_drives(self._head, window, self.history.step)))
+            is_open = self.reason is not None or self._share > POOR_SHARE
+            self._adopt((yield from refit_drives(self._head, window, self.history.step, is_open)))
 
     def _adopt(self, head: Head) -> None:
         if head is not self._head:
@@ -193,19 +208,20 @@ class Guard:
         yield
         yield from self._refit(min(self._now - self.blind_until, 3.5))
         yield from self._measure_delays(window)
+        is_explained = self._head.delays != stated.delays or reason == MISTIMED
         if self._head is not stated or start > self._resumed + LONGEST_PAUSE:
             self._pause = 0.0
         else:
             self.reason, self._pause = PAUSED, min(max(2 * self._pause, PROBE_TIME), LONGEST_PAUSE)
         yield from self._wait(self._pause)
-        self._on_resume()
+        self._on_resume(is_explained)
         self.reason, self._resumed = None, self._now + latency
         self._working_time, self._has_probed = 0.0, True
 
     def _probe(self) -> Array:
         """Velocities for each tick: a sum of sinusoids, and a slow return to the recent mean."""
         window, period = self.history.window(2.0), self._head.period
-        is_used = np.ptp(window.set_points, axis=1) > 0
+        is_used = self.may_probe
         top = min(PROBE_BAND_HZ[1], 0.3 / period)
         count = round(2 * PROBE_TIME / period)
         frequencies = np.fft.rfftfreq(count, period)
@@ -219,8 +235,10 @@ class Guard:
 
     def _measure_delays(self, window: Window) -> Iterator[None]:
         step, neck, delays = self.history.step, self._chain.neck, self._head.delays
+        yield
+        window = modelled(self._head, window, step)
         signals = {"camera_ms": self._camera_rates(window)}
-        if self._head.imu.link == "head" and np.ptp(window.set_points[neck], axis=1).any():
+        if self._head.imu.link == "head" and self.may_probe[neck].any():
             own = np.gradient(self.pose.axes[neck].T.dot(window.encoders[neck]), step, axis=1)
             signals["imu_ms"] = window.head_rate, own
         for name, (seen, own) in signals.items():

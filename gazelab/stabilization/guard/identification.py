@@ -29,33 +29,40 @@ LEAST_COHERENCE, LEAST_ADVANTAGE = 0.6, 0.05
 
 
 @kernel
-def _errors(parameters: Array, set_points: Array, encoders: Array, drive: tuple) -> Array:
-    """The high-passed difference between a joint's encoder and a model of its drive."""
+def _simulate(parameters: Array, set_points: Array, encoders: Array, drive: tuple) -> Array:
+    """What a joint's encoder would read by a model of its drive, apart from an offset."""
     step, ramp = drive
     lag, gain = math.exp(parameters[LOG_LAG]), math.exp(parameters[LOG_GAIN])
     share, friction = -math.expm1(-step / lag), parameters[FRICTION]
     moment = 1 + ramp * (1 / share - lag / step - 1)  # When in a step the set point is sampled.
-    angles = np.empty(len(set_points))
-    shift, first = parameters[DELAY] / step, round(SETTLING_TIME / step)
-    whole, part = int(shift), shift - int(shift)
+    whole, part = int(parameters[DELAY] / step), parameters[DELAY] / step % 1
     speed = (encoders[whole + 3] - encoders[whole]) / (3 * step)
-    angles[:2] = gain * set_points[0] - (0.0 if math.isnan(speed) else lag * speed)
-    for k in range(1, len(angles) - 1):
-        error = gain * (set_points[k - 1] + moment * (set_points[k] - set_points[k - 1])) - angles[k]
-        angles[k + 1] = angles[k] + share * (error - min(max(error, -friction), friction))
-    errors, mean = np.zeros(len(angles)), math.nan
+    angle = gain * set_points[0] - (0.0 if math.isnan(speed) else lag * speed)
+    readings = np.full(len(set_points), angle)
+    for k in range(1, len(readings) - whole - 1):
+        error = gain * (set_points[k - 1] + moment * (set_points[k] - set_points[k - 1])) - angle
+        turn = share * (error - min(max(error, -friction), friction))
+        angle += turn
+        readings[k + 1 + whole] = angle - part * turn
+    return readings
+
+
+@kernel
+def _errors(parameters: Array, set_points: Array, encoders: Array, drive: tuple) -> Array:
+    """The high-passed difference between a joint's encoder and a model of its drive."""
+    step, misses = drive[0], encoders - _simulate(parameters, set_points, encoders, drive)
+    errors, mean, first = np.zeros(len(misses)), math.nan, round(SETTLING_TIME / step)
     smoothing = -math.expm1(-math.tau * HIGH_PASS_HZ * step)
-    decay, overlap, power = 1.0, 0.0, 1e-12
-    for k in range(whole + 1, len(angles)):
-        error = encoders[k] - angles[k - whole] + part * (angles[k - whole] - angles[k - whole - 1])
-        mean = error if math.isnan(mean) else mean + smoothing * (error - mean)
+    keep, decay, overlap, power = math.exp(-step / math.exp(parameters[LOG_LAG])), 1.0, 0.0, 1e-12
+    for k in range(int(parameters[DELAY] / step) + 1, len(misses)):
+        mean = misses[k] if math.isnan(mean) else mean + smoothing * (misses[k] - mean)
         if k >= first and not math.isnan(mean):
-            errors[k] = error - mean
-            overlap, power, decay = overlap + decay * errors[k], power + decay**2, decay * (1 - share)
+            errors[k] = misses[k] - mean
+            overlap, power, decay = overlap + decay * errors[k], power + decay**2, decay * keep
     start = overlap / power  # What is left of the error in the model's first angle.
-    for k in range(first, len(angles)):
+    for k in range(first, len(misses)):
         errors[k] -= start
-        start *= 1 - share
+        start *= keep
     return errors
 
 
@@ -91,11 +98,6 @@ def _fit(prior: Array, start: Array, first: int, data: tuple, floor: float) -> t
     return best, cost + floor
 
 
-def differs(measured: float, stated: float) -> bool:
-    """Whether two delays (s) differ by more than inertia and the error of measuring explain."""
-    return abs(measured - stated) > max(0.015, 0.2 * min(measured, stated))
-
-
 def _fit_drive(prior: Array, data: tuple, floor: float) -> tuple[Array, float]:
     """On slow motion friction looks like a lag, so it changes only if the lag cannot explain it."""
     fits = [_fit(prior, prior, first, data, floor) for first in (LOG_LAG, FRICTION)]
@@ -103,24 +105,38 @@ def _fit_drive(prior: Array, data: tuple, floor: float) -> tuple[Array, float]:
     return best
 
 
-def refit_drives(head: Head, window: Window, step: float) -> Generator[None, None, Head]:
+def _problems(head: Head, window: Window, step: float) -> tuple[list[Array], list[tuple]]:
+    """Each chain joint's stated parameters, and the data to fit them to."""
+    parameters, data, delay = [], [], head.delays.encoders_ms / 1000
+    for joint, sent, read in zip(head.chain, window.set_points, window.encoders, strict=True):
+        lag, friction = joint.time_constant_ms / 1000, math.radians(joint.friction_deg)
+        parameters.append(np.array([delay, friction, math.log(lag), math.log(joint.gain)]))
+        data.append((sent, read, (step, float(joint.command == "velocity"))))
+    return parameters, data
+
+
+def modelled(head: Head, window: Window, step: float) -> Window:
+    """The window with the encoders that the drives' models give, which have no steps."""
+    problems = zip(*_problems(head, window, step), strict=True)
+    return window._replace(encoders=np.array([_simulate(each, *data) for each, data in problems]))
+
+
+def refit_drives(head: Head, window: Window, step: float, is_open: bool) -> Generator[None, None, Head]:
     """The head with the drives and the encoders' delay that the window shows beyond doubt.
 
     It yields after each small piece of work, and returns `head` itself if nothing has changed.
+    While a controller cancels the base's motion, inertia looks like a small change of the delay.
+    So only a window that `is_open`, with little cancelled, may change it by little.
     """
     floor = window.encoders.shape[1] * (
         math.radians(head.encoder_step_deg) ** 2 / 12 + LEAST_ERROR**2
     )
     delay = head.delays.encoders_ms / 1000
-    priors, data, before, motion = [], [], [], []
-    for joint, sent, read in zip(head.chain, window.set_points, window.encoders, strict=True):
-        lag, friction = joint.time_constant_ms / 1000, math.radians(joint.friction_deg)
-        priors.append(np.array([delay, friction, math.log(lag), math.log(joint.gain)]))
-        data.append((sent, read, (step, float(joint.command == "velocity"))))
-        errors = _errors(priors[-1], *data[-1])
-        before.append(errors.dot(errors) + floor)
-        errors = _errors(priors[-1], np.zeros_like(sent), *data[-1][1:])
-        motion.append(errors.dot(errors))
+    priors, data = _problems(head, window, step)
+    before, motion = [], []
+    for prior, (sent, read, drive) in zip(priors, data, strict=True):
+        before.append(np.square(_errors(prior, sent, read, drive)).sum() + floor)
+        motion.append(np.square(_errors(prior, np.zeros_like(sent), read, drive)).sum())
     doubtful = [j for j, cost in enumerate(before) if DRIVE_EVIDENCE * cost > 1.5 * floor]
     fits = {}
     for j in doubtful:
@@ -135,7 +151,8 @@ def refit_drives(head: Head, window: Window, step: float) -> Generator[None, Non
         shifted.append(_fit(priors[worst], np.r_[start, priors[worst][1:]], 0, data[worst], floor))
     parameters, cost = min(shifted, key=lambda fit: fit[1])
     least = min(DELAY_EVIDENCE * fits[worst][1], DRIVE_EVIDENCE * before[worst], motion[worst] / 10)
-    if cost < least and differs(parameters[DELAY], delay):
+    least_change = 0.005 if is_open else max(0.015, 0.2 * min(parameters[DELAY], delay))
+    if cost < least and abs(parameters[DELAY] - delay) > least_change:
         delay = float(parameters[DELAY])
         for j in doubtful:
             yield
@@ -173,7 +190,7 @@ def relative_delay(seen: Array, own: Array, stated: float, step: float) -> float
         step: Seconds between samples.
     """
     is_known = np.isfinite(seen) & np.isfinite(own)
-    taper = np.hanning(seen.shape[1]) ** 0.75
+    taper = np.hanning(seen.shape[1])
     frequencies = np.fft.rfftfreq(seen.shape[1], step)
     band = (frequencies >= PROBE_BAND_HZ[0]) & (frequencies <= PROBE_BAND_HZ[1])
     y, x = np.fft.rfft(np.where(is_known, [seen, own], 0.0) * taper)[:, :, band]

@@ -13,6 +13,7 @@ from gazelab.stabilization.head import Head
 from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
 from gazelab.stabilization.predictive import filter_bank
+from gazelab.stabilization.predictive.adaptive_filter import unlearn
 from gazelab.stabilization.predictive.aim import centring_velocity
 from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
 from gazelab.stabilization.predictive.forecast import Forecast
@@ -28,8 +29,9 @@ CENTRING_SPEED = math.radians(10)
 by 5. At rest centring would be most of the slip, and in fast motion small errors soon add up."""
 MAX_SLACK = math.radians(12)
 """The most that is added to EYE_FAR and NECK_FAR while the forecast is poor."""
-EYE_REACH = 0.01
-"""Seconds in which the eye is brought to the wanted velocity."""
+REACH_TIME = 0.01
+"""Seconds in which the gaze is brought to the wanted velocity. It is lengthened after harm that
+has no known cause, since a drive that is not of first order rings when it is driven hard."""
 FOLLOWING_TIME = 2.0
 """Seconds after a gaze shift in which the neck follows it. The VOR's gain does not learn in
 that time, because it would mistake the parallax of so short a turn for an error of gain."""
@@ -62,22 +64,29 @@ class Predictive(ReflexController):
     def model_arrays(self) -> list[np.ndarray]:
         return [self.filters.view(np.uint8)]
 
+    def forget_vision(self) -> None:
+        self._forecast.forget_vision()
+        self._image.interrupt()
+        if not self.frozen:
+            unlearn(self.filters[VISION.start :])
+
     def look_ahead(self) -> None:
         self._aim = None
 
     def restart(self) -> None:
         period = self.head.period
         self.vor.reset()
-        self._forecast = Forecast(self.gains, period)
+        catch_up = self.gains.catch_up if self.chain.has_eyes else self.gains.neck_catch_up
+        self._forecast = Forecast(self.gains, period, catch_up, self.chain.has_eyes)
         self._image = ImageMotion(period)
         self._otoliths = Otoliths(period)
         self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
         self._eye_angles: Array | None = None
         self._aim: Array | None = None
-        self._reach_time = max(period, EYE_REACH if self.chain.has_eyes else self.gains.neck_reach_s)
+        self._reach_time = max(period, REACH_TIME) * min(1 + 2 * self.caution, 5)
         # Slip depends on the mean velocity in a tick, so the eye overshoots by a fraction of its
         # present error. This is the same as aiming at a blend of the forecasts for later and now.
-        self._lead_gain = (1 + self.gains.catch_up) * period / self._reach_time
+        self._lead_gain = (1 + catch_up) * period / self._reach_time
         self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:

@@ -51,6 +51,9 @@ their noise and small errors, and cannot hold them back when something unforesee
 SLOW_TIME, LEAST_FAST_SPEED = 0.05, math.radians(6)
 """The part of the OKR's forecast that is quicker than this (s) is limited to this speed (rad/s),
 plus a multiple of the slow part. So a camera that is later than stated makes it ring only gently."""
+NECK_GROWTH, ALLOWANCE_TIME = math.radians(10), 0.8
+"""Without eyes, the neck's forecast has such a limit too, since the neck moves the gyro. That limit
+grows at this rate (rad/s²) to twice the peak of this many seconds, so ringing is slow to build up."""
 
 AXIS = np.dtype(
     [
@@ -66,7 +69,10 @@ AXIS = np.dtype(
         ("share", "f8", (CANDIDATES,)),
         ("past", "f8", (KEPT_TICKS, CANDIDATES + 1)),  # Each candidate's forecast, then the mix.
         ("power", "f8", (2,)),  # The signal's mean square of just now, and of the last seconds.
-        ("slow", "f8", (2,)),  # The slow part of the forecast, and its mean square.
+        ("slow", "f8"),  # The slow part of what is learned, and its mean square.
+        ("slow_power", "f8"),
+        ("peak", "f8"),  # The recent peak of the quick part, and how much of that is allowed.
+        ("allowance", "f8"),
         ("missing", "i8"),  # Ticks for which the signal has been missing.
         ("present", "i8"),  # Ticks for which it has been there.
         ("since_outage", "i8"),  # Ticks since it, or the gyro, was missing for long.
@@ -85,6 +91,7 @@ STATE = np.dtype(
         ("catch_up", "f8"),
         ("surprise", "f8"),
         ("renewal", "f8"),
+        ("growth", "f8"),
         ("period", "f8"),
     ]
 )
@@ -212,11 +219,14 @@ def _burst_factor(axis: Record, value: float, k: Record) -> float:
 
 
 @inlined
-def _fast_excess(axis: Record, forecast: float, period: float) -> float:
-    """How far the quick part of a forecast is beyond its limit."""
-    axis.slow[0] += min(period / SLOW_TIME, 1.0) * (forecast - axis.slow[0])
-    axis.slow[1] += period / POWER_TIMES[0] / 4 * (axis.slow[0] ** 2 - axis.slow[1])
-    limit, fast = LEAST_FAST_SPEED + 1.5 * math.sqrt(axis.slow[1]), forecast - axis.slow[0]
+def _fast_excess(axis: Record, forecast: float, growth: float, period: float) -> float:
+    """How far the quick part of a forecast is beyond a limit, which may grow at `growth` rad/s²."""
+    axis.slow += min(period / SLOW_TIME, 1.0) * (forecast - axis.slow)
+    axis.slow_power += period / ALLOWANCE_TIME * (axis.slow**2 - axis.slow_power)
+    fast = forecast - axis.slow
+    axis.peak = max(abs(fast), axis.peak * (1 - period / ALLOWANCE_TIME))
+    axis.allowance = min(axis.allowance + growth * period, 2 * axis.peak)
+    limit = LEAST_FAST_SPEED + 1.5 * math.sqrt(axis.slow_power) + axis.allowance
     return fast - min(max(fast, -limit), limit)
 
 
@@ -274,6 +284,8 @@ def _predict(
         if axis.missing > SHORT_GAP:
             plain, eye, neck = 0.0, _bounded(axis, plain + eye), _bounded(axis, plain + neck)
         out[0, index], out[1, index], out[2, index] = trust * plain, trust * eye, trust * neck
+        if index < FIRST_VISUAL and k.growth < math.inf:
+            out[1, index] -= _fast_excess(axis, out[1, index], k.growth, k.period)
     for side in range(2):
         visual, axis = FIRST_VISUAL + side, axes[FIRST_GAZE_AXIS + side]
         soon, for_eye = axes[visual].past[tick % KEPT_TICKS, MIXTURE], out[1, visual]
@@ -284,7 +296,7 @@ def _predict(
         if axis.missing <= SHORT_GAP:
             trim = own - (1 - axis.share[REFLEX]) * for_eye
             out[1, visual] += min(max(trim, -MAX_TRIM), MAX_TRIM)
-        out[1, visual] -= _fast_excess(axes[visual], out[1, visual], k.period)
+        out[1, visual] -= _fast_excess(axes[visual], out[1, visual], 0.0, k.period)
     return out
 
 
@@ -329,7 +341,7 @@ def _step(
 class Forecast:
     """The history of one trial, and the forecasts that a bank of filters makes from it."""
 
-    def __init__(self, gains: PredictiveGains, period: float) -> None:
+    def __init__(self, gains: PredictiveGains, period: float, catch_up: float, has_eyes: bool) -> None:
         rows = 2 ** math.ceil(math.log2((OLDEST_TAP + 2) / period))
         self._sums, self._cycles = np.zeros((rows, CHANNELS)), np.zeros((AXES, rows))
         self._beats = np.zeros(1, rhythm.rhythm_dtype(FIRST_GAZE_AXIS))
@@ -350,8 +362,15 @@ class Forecast:
         k["variance_rate"] = -math.expm1(-period / gains.variance_s)
         k["error_floor"] = math.radians(gains.error_floor_deg_s) ** 2
         k["error_span"] = gains.error_span_s / period
-        k["catch_up"], k["surprise"] = gains.catch_up, gains.surprise
+        k["catch_up"], k["surprise"] = catch_up, gains.surprise
+        k["growth"] = math.inf if has_eyes else NECK_GROWTH
         k["renewal"] = min(gains.echo_renewal, 1.0)
+
+    def forget_vision(self) -> None:
+        """Clear the past of every visual signal."""
+        visual = np.arange(FIRST_VISUAL, AXES)
+        self._sums[:, [*AXIS_CHANNELS[FIRST_VISUAL:], *ECHO + visual, *NOVELTY + visual]] = 0.0
+        self._cycles[FIRST_VISUAL:] = 0.0
 
     def step(
         self,
