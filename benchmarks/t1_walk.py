@@ -45,7 +45,9 @@ class T1:
         self._walker = runpy.run_path(str(folder / "walk.py"))["Walker"]
         self._model = self._spec().compile()
         head = describe_head(self._model, JOINTS, CAMERA, imu, "modern")
-        self.head = replace(head, camera=replace(head.camera, rate_hz=100 / 3), encoder_step_deg=0.088)
+        self.head = replace(
+            head, camera=replace(head.camera, rate_hz=100 / 3), encoder_step_deg=0.088
+        )
 
     def calibrated(self, seed: int) -> Head:
         """Calibrate on a stand, from the geometry alone. A trunk IMU's delay must be stated."""
@@ -115,7 +117,9 @@ def main(folder: Path, /, speed: float = 0.5, seeds: int = 3) -> None:
             [scored(robot.walk(make_controller(name, h), speed, s)) for s, h in enumerate(heads)]
             for name in CONTROLLERS
         ]
-        cells = (f"{np.mean(r):.2f} ({max(r):.2f})" for r in [*rows, robot.bound(speed, range(seeds))])
+        cells = (
+            f"{np.mean(r):.2f} ({max(r):.2f})" for r in [*rows, robot.bound(speed, range(seeds))]
+        )
         print(f"| On the {robot.head.imu.link} |", " | ".join(cells), "|", flush=True)
 
 

@@ -75,7 +75,7 @@ class ReflexController(Controller):
 
     def warm_up(self) -> None:
         """Rehearse on a twin, and keep Python's garbage collector from scanning what is loaded."""
-        rehearse(type(self)(self.head, self.settings))
+        rehearse(type(self)(self.head, self.settings).decide, self.head)
         gc.collect()
         gc.freeze()
 
@@ -152,7 +152,10 @@ class ReflexController(Controller):
         self.imu.to_head(then.head, self.neck_rate)
         fixation.update(readings)
         if self.target.is_new and fixation.is_target:
-            angles, u = efference.ago(self.target.latency)[0], self.target.value[0] + fixation.offset
+            angles, u = (
+                efference.ago(self.target.latency)[0],
+                self.target.value[0] + fixation.offset,
+            )
             fixation.offset = self._reach.offset(angles, float(u), "vcr" in self.reflexes)
         elif not fixation.is_target:
             fixation.offset = 0.0
@@ -166,7 +169,9 @@ class ReflexController(Controller):
             axes = ((1, 2) if self.target.is_current else (2,)) if is_free else ()
             if duration := self._quick_phases.watch(self.efference.angles, axes):
                 self.shift_gaze(duration + SETTLING_LAGS * max(self.efference.lag))
-                self._quick_phase_end = self._shift_end + max(self.gyro.latency, self.target.latency)
+                self._quick_phase_end = self._shift_end + max(
+                    self.gyro.latency, self.target.latency
+                )
             velocities = self._quick_phases.velocities()
         if self.now <= self._quick_phase_end + self.head.period:
             self._fixation.look_ahead()

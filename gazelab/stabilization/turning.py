@@ -42,7 +42,11 @@ class QuickPhases:
         for j, angle in enumerate(angles.tolist()):
             means[j] += rate * (angle - means[j])
             far = self._far[j][angle > 0]
-            if self._about[j] in axes and far and min(angle, means[j] / MEAN_SHARE, key=abs) / far > 1:
+            if (
+                self._about[j] in axes
+                and far
+                and min(angle, means[j] / MEAN_SHARE, key=abs) / far > 1
+            ):
                 start = self._about[j]
         if start is None or self._plan:
             return None

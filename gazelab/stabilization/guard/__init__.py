@@ -15,7 +15,12 @@ import numpy as np
 from gazelab.kernels import Array
 from gazelab.stabilization.guard import harm
 from gazelab.stabilization.guard.history import History, Window
-from gazelab.stabilization.guard.identification import PROBE_BAND_HZ, modelled, refit_drives, relative_delay
+from gazelab.stabilization.guard.identification import (
+    PROBE_BAND_HZ,
+    modelled,
+    refit_drives,
+    relative_delay,
+)
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import Chain, Pose
 
@@ -106,7 +111,9 @@ class Guard:
                 yield from self._refit(min(self._now - self.blind_until, 2.5))
                 refitted = self._now
                 if self._head.delays != before and self._has_probed:  # All have moved together.
-                    ages = {name: (ms - before.encoders_ms) / 1000 for name, ms in vars(before).items()}
+                    ages = {
+                        name: (ms - before.encoders_ms) / 1000 for name, ms in vars(before).items()
+                    }
                     self._adopt_delays(**ages)
                 elif self._head.delays != before:
                     reason = MISTIMED
@@ -153,7 +160,9 @@ class Guard:
             long_actual = long_usual = 0.0
         usual = max(usual, long_usual)
         # Ringing with a wrong delay inflates this estimate, so it rises only slowly.
-        self._uncontrolled = min(usual, self._uncontrolled + CHECK_TIME * 2 * (usual - self._uncontrolled))
+        self._uncontrolled = min(
+            usual, self._uncontrolled + CHECK_TIME * 2 * (usual - self._uncontrolled)
+        )
         self._share = actual / max(usual, 2 * NOISE)
         self._is_in_doubt = self._share > GOOD_SHARE or self._working_time < 3.0
         if actual < NOISE:

@@ -88,7 +88,11 @@ def slip(seen: Array, own: Array, delay: float, seconds: float, step: float) -> 
 
 @kernel
 def _ringing(seen: Array, own: Array, delay: float, seconds: float, step: float) -> tuple:
-    shift, samples, wrong = round(delay / step), round(seconds / step), round(LONGEST_MISMATCH / step)
+    shift, samples, wrong = (
+        round(delay / step),
+        round(seconds / step),
+        round(LONGEST_MISMATCH / step),
+    )
     end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
     seen, own, least = _high_pass(seen, step), _high_pass(own, step), math.inf
     best = shift

@@ -121,7 +121,9 @@ def modelled(head: Head, window: Window, step: float) -> Window:
     return window._replace(encoders=np.array([_simulate(each, *data) for each, data in problems]))
 
 
-def refit_drives(head: Head, window: Window, step: float, is_open: bool) -> Generator[None, None, Head]:
+def refit_drives(
+    head: Head, window: Window, step: float, is_open: bool
+) -> Generator[None, None, Head]:
     """The head with the drives and the encoders' delay that the window shows beyond doubt.
 
     It yields after each small piece of work, and returns `head` itself if nothing has changed.

@@ -95,7 +95,13 @@ class Predictive(ReflexController):
         sample, camera, age = self._sense(goal, vor_gain, learn and not self.lesion)
         pose, times = self.chain.pose(self.efference.angles), self._times(age)
         reflex, for_eye, for_neck, error, benefit = self._forecast.step(
-            self.filters, sample, times, (self.then.camera, pose.camera), vor_gain, learn, self.lesion
+            self.filters,
+            sample,
+            times,
+            (self.then.camera, pose.camera),
+            vor_gain,
+            learn,
+            self.lesion,
         )
         self._disturbance = sample[ROTATION]
         # Motion that was not forecast moves the target away and back. Following it only adds slip.

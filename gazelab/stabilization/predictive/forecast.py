@@ -165,7 +165,9 @@ def _record(axes: Records, sums: Array, k: Record, values: Array, to_camera: Arr
         then = tick - (visual.horizon[SOON] - axes[0].horizon[SOON])
         turn = (_sample(sums, seen, min(then + 0.5, tick)) + _sample(sums, seen, then - 0.5)) / 2
         rate = math.nan if visual.missing else values[FIRST_VISUAL + side] - turn
-        _append(sums, tick, GAZE + side, _filled(axes, FIRST_GAZE_AXIS + side, rate, k, longest_pause))
+        _append(
+            sums, tick, GAZE + side, _filled(axes, FIRST_GAZE_AXIS + side, rate, k, longest_pause)
+        )
 
 
 @kernel
@@ -247,7 +249,9 @@ def _teach(axis: Record, cells: Records, sums: Array, channel: int, k: Record) -
 
 
 @kernel
-def _mix(axis: Record, cells: Records, sums: Array, channel: int, k: Record, reflex: float) -> tuple:
+def _mix(
+    axis: Record, cells: Records, sums: Array, channel: int, k: Record, reflex: float
+) -> tuple:
     """The weighted candidates: the reflex's part, and what is learned for the eye and the neck."""
     forecasts, plain = axis.past[k.tick % KEPT_TICKS], axis.share[REFLEX] * reflex
     soon = now = neck = 0.0
@@ -280,7 +284,9 @@ def _predict(
         out[3, index] = math.sqrt(axis.score.min())
         out[4, index] = math.sqrt(axis.score[NOTHING]) - out[3, index]
         trust = _fading(axis, k.period) * _burst_factor(axis, _sample(sums, index, tick), k)
-        plain, eye, neck = _mix(axis, cells[index], sums, index, k, _reflex(axis, sums, index, tick))
+        plain, eye, neck = _mix(
+            axis, cells[index], sums, index, k, _reflex(axis, sums, index, tick)
+        )
         if axis.missing > SHORT_GAP:
             plain, eye, neck = 0.0, _bounded(axis, plain + eye), _bounded(axis, plain + neck)
         out[0, index], out[1, index], out[2, index] = trust * plain, trust * eye, trust * neck
@@ -341,7 +347,9 @@ def _step(
 class Forecast:
     """The history of one trial, and the forecasts that a bank of filters makes from it."""
 
-    def __init__(self, gains: PredictiveGains, period: float, catch_up: float, has_eyes: bool) -> None:
+    def __init__(
+        self, gains: PredictiveGains, period: float, catch_up: float, has_eyes: bool
+    ) -> None:
         rows = 2 ** math.ceil(math.log2((OLDEST_TAP + 2) / period))
         self._sums, self._cycles = np.zeros((rows, CHANNELS)), np.zeros((AXES, rows))
         self._beats = np.zeros(1, rhythm.rhythm_dtype(FIRST_GAZE_AXIS))
