@@ -4,6 +4,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from hypothesis.internal.conjecture import providers
 
 import gazelab  # noqa: F401  (It registers the Gymnasium ids, and picks dm_control's backend.)
 
@@ -13,6 +14,9 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 hypothesis.settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever modules are loaded, and has no setting against
+# that. Its examples would then change with the order of the tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

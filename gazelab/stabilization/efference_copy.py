@@ -16,7 +16,7 @@ from gazelab.stabilization.head import Head
 BRAKING_TIME = 0.04
 """A joint nears the end of its range with this time constant, in seconds."""
 LONGEST_LAG = {"neck": 0.03, "eye": 0.012}
-"""The lags (s) that the gains were tuned for. A slower drive gets the lead that makes it as quick."""
+"""The lags (s) that the gains are tuned for. A slower drive gets enough lead to be as quick."""
 LEAST_SPEED = math.radians(0.05)
 """Below this speed (rad/s) the compensation of friction fades."""
 
@@ -108,7 +108,7 @@ class EfferenceCopy:
 
     Attributes:
         lag: The time constant with which each joint follows what `send` is given, in seconds.
-        override: For each joint, a velocity that replaces what `send` and `reach` are given, or NaN.
+        override: For each joint, NaN or a velocity to replace what `send` and `reach` are given.
         authority: A factor on what they are given.
         set_points: Each drive's set point, or the integral of its velocity commands, in rad.
         in_chain: The index of each chain joint among the head's joints.

@@ -3,7 +3,7 @@
 import math
 
 from gazelab.stabilization.head import Head
-from gazelab.stabilization.image_motion import JUMP, MAX_GAP
+from gazelab.stabilization.image_motion import JUMP, JUMP_SPEED, MAX_GAP
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.sensing import Sensor
 
@@ -24,19 +24,20 @@ class Fixation:
     Attributes:
         point: The stream of places (u, v), in rad.
         is_target: Whether the point is the tracked target, which the gaze should not leave.
-        has_moved: Whether the point became another one with this tick.
+        has_jumped: Whether the target jumped with this tick, or another point was taken.
         offset: An angle that is taken off u, for a target that the joints cannot centre.
     """
 
     def __init__(self, head: Head) -> None:
-        timing = head.delays.camera_ms, 1 / head.camera.rate_hz
+        self._frame_time = 1 / head.camera.rate_hz
+        timing = head.delays.camera_ms, self._frame_time
         self.point = Sensor("target", 2, (0, 2.2), *timing)
         self._tracker = Sensor("target", 2, (0, 2.2), *timing)
         self._flow = Sensor("flow", 3, (0, 40), *timing)
         self._farthest = FARTHEST * math.radians(head.camera.vertical_field_deg) / 2
         self._place, self._time = (0.0, 0.0), -math.inf
         self._miss, self._noise = (0.0, 0.0), 0.0
-        self.is_target = self.has_moved = False
+        self.is_target = self.has_jumped = False
         self.offset = 0.0
 
     def update(self, readings: Readings) -> None:
@@ -45,7 +46,7 @@ class Fixation:
             tracker.update(readings.target, now)
         if readings.flow is not None:
             flow.update(readings.flow, now)
-        self.is_target, self.has_moved = now - tracker.stamp < LOST_TIME, False
+        self.is_target, self.has_jumped = now - tracker.stamp < LOST_TIME, False
         is_flowing = readings.flow is not None and flow.is_new and flow.stamp > before
         if is_flowing:
             self._follow_flow()
@@ -59,7 +60,7 @@ class Fixation:
     def look_ahead(self) -> None:
         """Take the point of the scene that is now at the image's centre."""
         if not self.is_target:
-            self._place, self.has_moved = (0.0, 0.0), True
+            self._place, self.has_jumped = (0.0, 0.0), True
 
     def _follow_flow(self) -> None:
         gap, (u, v) = self._flow.stamp - self._time, self._place
@@ -74,6 +75,8 @@ class Fixation:
         """Move the point to the target: all the way, unless flow can smooth the tracker's noise."""
         seen, place, weight = self._tracker.value.tolist(), self._place, 1.0
         miss = seen[0] - place[0], seen[1] - place[1]
+        gap = min(max(self._tracker.stamp - self._time, self._frame_time), MAX_GAP)
+        self.has_jumped = math.hypot(*miss) > JUMP + 2 * JUMP_SPEED * gap
         if has_flow and math.hypot(*miss) < JUMP:
             self._noise += 0.05 * (math.dist(miss, self._miss) / 2 - self._noise)
             weight = EXACT_TRACKER / max(self._noise, EXACT_TRACKER)

@@ -1,6 +1,7 @@
 """The file that holds a controller's learned internal models."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,9 @@ from gazelab import files
 from gazelab.errors import InputError
 from gazelab.stabilization.head import Head
 
-KIND, VERSION = "internal models", 1
+KIND, VERSION = "internal models", 2
+NEAR_DELAY_MS = 10.0
+"""Models also load across the border of the sensor profiles, if the IMU's delays are this near."""
 
 
 def _maker(controller: str, head: Head) -> str:
@@ -17,12 +20,16 @@ def _maker(controller: str, head: Head) -> str:
 
 
 def write(path: str | Path, controller: str, head: Head, arrays: Mapping[str, np.ndarray]) -> None:
-    files.save_arrays(Path(path), KIND, VERSION, {"maker": _maker(controller, head)}, arrays)
+    header = {"maker": _maker(controller, head), "imu_ms": head.delays.imu_ms}
+    files.save_arrays(Path(path), KIND, VERSION, header, arrays)
 
 
 def read(path: str | Path, controller: str, head: Head) -> dict[str, np.ndarray]:
     """The arrays in a file from the same controller, sensor profile and control rate."""
     header, arrays = files.load_arrays(Path(path), KIND, VERSION)
+    delay = header.get("imu_ms")  # Version 1 has none.
+    if isinstance(delay, int | float) and abs(delay - head.delays.imu_ms) <= NEAR_DELAY_MS:
+        head = replace(head, delays=replace(head.delays, imu_ms=min(max(delay, 0.0), 300.0)))
     if header.get("maker") != _maker(controller, head):
         raise InputError(
             f"{path} holds the internal models of {header.get('maker')}, but this is "

@@ -31,6 +31,8 @@ SILENT_TIME = 0.5
 RETURN_TIME, LONG_DELAY = 2.0, 0.15
 """After backing off, commands grow back to their full size over this many seconds. They start from
 nothing if the gyro is this late (s), since an untrained reflex then adds to the slip."""
+GOAL_TIME = 2.0
+"""Seconds for which the guard lets the gaze turn to a new goal."""
 SETTLING_LAGS = 3
 """A quick phase has ended this many of the drives' time constants after its last command."""
 
@@ -40,6 +42,7 @@ class ReflexController(Controller):
 
     Attributes:
         head: The description that it works with. The guard replaces it by a better one.
+        described: The description that it was given.
         then: The pose at the time of the gyro's sample.
         neck_rate: The head's angular velocity on its base at that time, by the efference copy.
         is_overridden: Whether a quick phase or the guard moves the joints in its place.
@@ -59,7 +62,7 @@ class ReflexController(Controller):
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         super().__init__(head, settings)
         self.gains = gains.select(self.gains_type, self.tuning, head, self.settings)
-        self.chain = Chain(head)
+        self.chain, self.described = Chain(head), head
         self.make_models()
         self.reset()
 
@@ -89,11 +92,12 @@ class ReflexController(Controller):
         self.efference = EfferenceCopy(head)
         self.attitude = Attitude(head.period)
         self._quick_phases, self._reach = QuickPhases(head), Reach(head)
-        self._guard = Guard(head, self.chain, self._refit, self.forget_vision, self._resume)
+        self._guard = Guard(self)
         self.signals[:] = 0.0
         self.now = self._shift_start = self._shift_end = self._quick_phase_end = -math.inf
         self._started, self.is_overridden = math.inf, False
         self.setbacks = self.caution = 0
+        self._goal: Goal | None = None
         self.remember()
         self.restart()
 
@@ -133,7 +137,7 @@ class ReflexController(Controller):
         self._override(goal)
         self.respond(np.zeros(len(self.efference.lag)), goal, learn and not self.frozen)
         if self.learns:
-            self._watch()
+            self._watch(goal)
         return self.efference.finish()
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
@@ -182,30 +186,37 @@ class ReflexController(Controller):
             self.efference.override[:] = math.nan if velocities is None else velocities
         self.is_overridden = velocities is not None
 
-    def _watch(self) -> None:
+    def _watch(self, goal: Goal | None) -> None:
         guard, efference = self._guard, self.efference
         encoders = self.encoders.value[efference.in_chain]
         guard.history.record(
             (self.now, self.encoders.stamp, self.gyro.stamp, self.target.stamp),
             (efference.set_points.copy(), encoders, self.imu.rate, self.target.value),
         )
-        if self._fixation.has_moved or self.is_shifting or (self.lesion and not guard.reason):
-            guard.blind_until = self.now
+        if goal is not self._goal:  # A turn to a new goal is no harm.
+            if goal is None or self._goal is None or tuple(goal) != tuple(self._goal):
+                guard.blind_until = self.now + GOAL_TIME
+            self._goal = goal
+        if self._fixation.has_jumped or self.is_shifting or (self.lesion and not guard.reason):
+            guard.blind_until = max(guard.blind_until, self.now)
         if efference.authority < 1:
             rise = self.head.period / (RETURN_TIME * (1 + self.caution))
             efference.authority = min(efference.authority + rise, 1.0)
-        guard.pose = self.then
-        guard.may_probe[self.chain.neck] = "vcr" in self.reflexes or not self.chain.has_eyes
-        guard.update(self.now)
+        guard.update()
 
-    def _refit(self, head: Head) -> None:
+    def moving_joints(self) -> Array:
+        moves = np.ones(len(self.efference.lag))
+        moves[self.chain.neck] = "vcr" in self.reflexes or not self.chain.has_eyes
+        return moves
+
+    def refit(self, head: Head) -> None:
         self.head, delays = head, head.delays
         self.efference.set_drives(head)
         for sensor in (self.gyro, self.imu.orientation, self.imu.accelerometer):
             sensor.delay = delays.imu_ms / 1000
         self.encoders.delay, self.target.delay = delays.encoders_ms / 1000, delays.camera_ms / 1000
 
-    def _resume(self, is_explained: bool) -> None:
+    def resume(self, is_explained: bool) -> None:
         self.efference.authority = max(1 - self.gyro.latency / LONG_DELAY, 0.0)
         self.setbacks, self.caution = self.setbacks + 1, self.caution + (not is_explained)
         self.gains = gains.select(self.gains_type, self.tuning, self.head, self.settings)
@@ -248,9 +259,10 @@ class ReflexController(Controller):
         taken = self.target.stamp - self.target.delay
         # Frames from before a saccade, which arrive during it, still show how the image moves.
         is_smeared = self._shift_start < taken < self._shift_end
-        if goal is not None or "okr" not in self.reflexes or is_smeared or self._fixation.has_moved:
+        is_blind = goal is not None or "okr" not in self.reflexes or is_smeared
+        if is_blind or self._fixation.has_jumped:
             image.interrupt()
-        elif self.target.is_new:
+        if self.target.is_new and not is_blind:
             image.see(taken, *self.target.value.tolist())
 
     def send(self, command: Array, pose: Pose, neck: Array, eye: Array, pursuit: Array) -> None:

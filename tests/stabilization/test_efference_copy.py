@@ -10,7 +10,7 @@ def hold(drives, velocity, ticks):
     for _ in range(ticks):
         command = np.full(5, velocity)
         drives.send(command, ALL)
-        sent = drives.finish(command)
+        sent = drives.finish()
     return sent
 
 

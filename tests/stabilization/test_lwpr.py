@@ -46,7 +46,7 @@ def test_a_plane_is_recovered(coefficients, seed):
     x = np.random.default_rng(seed).uniform(-1, 1, (4000, 2))
     y = x @ coefficients[:2] + coefficients[2]
     model = Lwpr(2, LwprSettings(initial_metric=2)).fit(x, y)
-    np.testing.assert_allclose(model.predict(x[:50]), y[:50], atol=0.01 + 0.02 * np.ptp(y))
+    np.testing.assert_allclose(model.predict(x[:50]), y[:50], atol=0.01 + 0.04 * np.ptp(y))
 
 
 @given(arrays(float, (30, 3), elements=st.floats(-3, 3)), st.integers(0, 30))

@@ -114,10 +114,10 @@ class Rls(ReflexController):
 
     def save(self, path: str | Path) -> None:
         arrays = {"taps": self.taps, "weights": self.weights, "covariance": self.covariance}
-        model_file.write(path, "rls", self.head, arrays)
+        model_file.write(path, "rls", self.described, arrays)
 
     def load(self, path: str | Path) -> None:
-        arrays, taps = model_file.read(path, "rls", self.head), np.empty_like(self.taps)
+        arrays, taps = model_file.read(path, "rls", self.described), np.empty_like(self.taps)
         model_file.fill({"taps": taps}, arrays, path)
         model_file.require(np.isin(taps, range(1, MAX_TAPS + 1)).all(), path)
         weights, covariance = np.empty((2, taps.sum())), np.empty((2, taps.sum(), taps.sum()))

@@ -132,10 +132,10 @@ class Cerebellar(Pd):
         arrays = {"scales": self._scales}
         for reflex, model in zip(REFLEXES, self.models, strict=True):
             arrays |= model.arrays(reflex)
-        model_file.write(path, "cerebellar", self.head, arrays)
+        model_file.write(path, "cerebellar", self.described, arrays)
 
     def load(self, path: str | Path) -> None:
-        arrays = model_file.read(path, "cerebellar", self.head)
+        arrays = model_file.read(path, "cerebellar", self.described)
         models, scales = self._untrained(), np.empty_like(self._scales)
         model_file.fill({"scales": scales}, arrays, path)
         for reflex, model in zip(REFLEXES, models, strict=True):

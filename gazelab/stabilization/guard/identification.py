@@ -1,4 +1,4 @@
-"""Fits the drives and the delays to a few seconds of history, in steps short enough for a tick."""
+"""Fits the drives and the encoders' delay to some seconds of history, a little in each tick."""
 
 import math
 from collections.abc import Generator
@@ -23,9 +23,6 @@ LEAST_ERROR = math.radians(0.01)
 DRIVE_EVIDENCE, FRICTION_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.6, 0.6
 """A new drive must cut the squared error to the first share. A new friction or delay must cut what
 is then left to the second or the third."""
-PROBE_BAND_HZ = (2.5, 8.0)
-LEAST_COHERENCE, LEAST_ADVANTAGE = 0.6, 0.05
-"""A delay is believed if it has this share of a perfect fit, and this much more than the stated."""
 
 
 @kernel
@@ -166,40 +163,13 @@ def refit_drives(
     joints = {joint.name: joint for joint in head.joints}
     for j, (parameters, cost) in fits.items():
         if cost < min(DRIVE_EVIDENCE * before[j], motion[j] / 10):
-            numbers = {
-                "time_constant_ms": min(max(1000 * math.exp(parameters[LOG_LAG]), 1.0), 500.0),
-                "gain": math.exp(parameters[LOG_GAIN]),
-                "friction_deg": math.degrees(parameters[FRICTION]),
-            }
+            lag = min(max(1000 * math.exp(parameters[LOG_LAG]), 1.0), 500.0)
+            gain, friction = math.exp(parameters[LOG_GAIN]), math.degrees(parameters[FRICTION])
             for joint in head.joints:
                 if head.chain[j].name in (joint.name, joint.follows):
-                    joints[joint.name] = replace(joint, **numbers)
+                    new = replace(joint, time_constant_ms=lag, gain=gain, friction_deg=friction)
+                    joints[joint.name] = new
     if delay != head.delays.encoders_ms / 1000:
         head = replace(head, delays=replace(head.delays, encoders_ms=1000 * delay))
     fitted = tuple(joints.values())
     return head if fitted == head.joints else replace(head, joints=fitted)
-
-
-def relative_delay(seen: Array, own: Array, stated: float, step: float) -> float:
-    """How much later `seen` shows the probing motion than `own` does, in s.
-
-    This is a generalized cross-correlation. Each frequency counts by the share of `seen` that the
-    joints' motion could explain, so a strong disturbance at a few frequencies hardly matters.
-
-    Args:
-        seen, own: Angular velocities, shape (axes, samples).
-        stated: The delay that is returned unless another fits clearly better.
-        step: Seconds between samples.
-    """
-    is_known = np.isfinite(seen) & np.isfinite(own)
-    taper = np.hanning(seen.shape[1])
-    frequencies = np.fft.rfftfreq(seen.shape[1], step)
-    band = (frequencies >= PROBE_BAND_HZ[0]) & (frequencies <= PROBE_BAND_HZ[1])
-    y, x = np.fft.rfft(np.where(is_known, [seen, own], 0.0) * taper)[:, :, band]
-    scale = np.abs(x) ** 2 + np.abs(y) ** 2 + 0.2 * np.mean(np.abs(x) ** 2) + 1e-12
-    cross = (y * x.conj() / scale).sum(axis=0)
-    delays = np.r_[stated, -0.3:0.3:0.004]
-    scores = (np.exp(1j * math.tau * np.outer(delays, frequencies[band])) @ cross).real
-    most = (np.abs(y * x) / scale).sum()
-    is_clear = scores.max() > max(LEAST_COHERENCE * most, scores[0] + LEAST_ADVANTAGE * most)
-    return float(delays[scores.argmax()]) if is_clear else stated

@@ -53,6 +53,7 @@ class Predictive(ReflexController):
     gains: gains.PredictiveGains
     idle_settings = frozenset({"eligibility_trace"})
     learns = True
+    _aim: Array | None
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         self.vor = VorGain(head.period)
@@ -82,7 +83,7 @@ class Predictive(ReflexController):
         self._otoliths = Otoliths(period)
         self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
         self._eye_angles: Array | None = None
-        self._aim: Array | None = None
+        self._aim = None
         self._reach_time = max(period, REACH_TIME) * min(1 + 2 * self.caution, 5)
         # Slip depends on the mean velocity in a tick, so the eye overshoots by a fraction of its
         # present error. This is the same as aiming at a blend of the forecasts for later and now.
@@ -127,17 +128,18 @@ class Predictive(ReflexController):
 
     def save(self, path: str | Path) -> None:
         arrays = {"vor_gain": self.vor.gain, **filter_bank.to_arrays(self.filters)}
-        model_file.write(path, "predictive", self.head, arrays)
+        model_file.write(path, "predictive", self.described, arrays)
 
     def load(self, path: str | Path) -> None:
-        arrays, vor = model_file.read(path, "predictive", self.head), VorGain(self.head.period)
+        arrays, vor = model_file.read(path, "predictive", self.described), VorGain(self.head.period)
         model_file.fill({"vor_gain": vor.gain}, arrays, path)
         model_file.require((vor.gain > 0).all(), path)
-        self.filters, self.vor = filter_bank.from_arrays(arrays, self.head.period, path), vor
+        filters = filter_bank.from_arrays(arrays, self.gains, self.head.period, path)
+        self.filters, self.vor = filters, vor
         self.remember()
 
     def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array, float]:
-        """Each channel's sample, the camera's orientation at the gyro's time, and the image's age."""
+        """The sample, the camera's orientation at the gyro's time, and the image's age (s)."""
         then, sample = self.then, MISSING.copy()
         head_turn = self._read_imu(sample)
         attitude, has_vor = self.attitude.rotation, vor_gain is not NO_GAIN

@@ -53,8 +53,8 @@ def _layouts(axis: int, k: PredictiveGains, period: float) -> list[tuple[list[Ta
 
     The first is brief, so it learns and recovers quickly. The second is long, so it averages noise
     and spans a stride. The third adds what physically causes the axis's motion, and the fourth
-    adds the other signals that may be correlated with it. The fifth repeats the last cycles. An axis
-    of the gaze has only the long and the repeating filter, and so reads nothing but the image.
+    adds the other signals that may be correlated with it. The fifth repeats the last cycles.
+    An axis of the gaze has only the repeating and the long filter, which read nothing but itself.
     """
     channel, narrowest = AXIS_CHANNELS[axis], narrowest_window(period)
     echo = _taps([ECHO + axis], (2 * ECHO_LEAD + 2) * narrowest * period, 0.0, k.echo_prior, period)
@@ -113,15 +113,24 @@ def to_arrays(cells: Records) -> dict[str, np.ndarray]:
     return arrays
 
 
-def from_arrays(arrays: Mapping[str, np.ndarray], period: float, path: str | Path) -> Records:
-    """The filters that `to_arrays` describes. They keep the taps that they were trained with."""
-    cells = np.zeros((AXES, FILTERS), FILTER)
-    model_file.fill({"taps": cells["taps"]}, arrays, path)
-    model_file.require(np.isin(cells["taps"], range(1, MAX_TAPS + 1)).all(), path)
-    model_file.fill(to_arrays(cells), arrays, path)
+def from_arrays(
+    arrays: Mapping[str, np.ndarray], gains: PredictiveGains, period: float, path: str | Path
+) -> Records:
+    """The filters that `to_arrays` describes. They keep the taps that they were trained with.
+
+    A file of version 1 lacks the repeating filters and the gaze's, which then start untrained.
+    """
+    cells = make_filters(gains, period)
+    is_version_1 = np.shape(arrays.get("taps", 0)) == (FIRST_GAZE_AXIS, FILTERS - 1)
+    stored = cells[:FIRST_GAZE_AXIS, :-1] if is_version_1 else cells
+    stored[...] = np.zeros((), FILTER)
+    model_file.fill({"taps": stored["taps"]}, arrays, path)
+    model_file.require(np.isin(cells["taps"], range(MAX_TAPS + 1)).all(), path)
+    model_file.fill(to_arrays(stored), arrays, path)
     used = np.arange(MAX_TAPS) < cells["taps"][..., None]
     channel, near, far = (cells[name][used] for name in TAP_FIELDS[:3])
     model_file.require(np.isin(channel, range(CHANNELS)).all(), path)
     model_file.require(((near >= 0) & (near < far) & (far <= OLDEST_TAP / period)).all(), path)
-    model_file.require(((cells["forgetting"] > 0.5) & (cells["forgetting"] < 1)).all(), path)
+    forgetting = cells["forgetting"][cells["taps"] > 0]
+    model_file.require(((forgetting > 0.5) & (forgetting < 1)).all(), path)
     return cells

@@ -50,10 +50,10 @@ MAX_TRIM = math.radians(2)
 their noise and small errors, and cannot hold them back when something unforeseen happens."""
 SLOW_TIME, LEAST_FAST_SPEED = 0.05, math.radians(6)
 """The part of the OKR's forecast that is quicker than this (s) is limited to this speed (rad/s),
-plus a multiple of the slow part. So a camera that is later than stated makes it ring only gently."""
+plus a multiple of the slow part. So a camera that is later than stated rings only gently."""
 NECK_GROWTH, ALLOWANCE_TIME = math.radians(10), 0.8
-"""Without eyes, the neck's forecast has such a limit too, since the neck moves the gyro. That limit
-grows at this rate (rad/s²) to twice the peak of this many seconds, so ringing is slow to build up."""
+"""Without eyes the neck's forecast has such a limit too, since the neck moves the gyro. It grows
+at this rate (rad/s²) to twice the peak of this many seconds, so ringing is slow to build up."""
 
 AXIS = np.dtype(
     [

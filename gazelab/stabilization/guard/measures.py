@@ -1,4 +1,4 @@
-"""Judges from the readings alone whether the joints' motion adds to the slip."""
+"""Measures from the readings alone how much of the slip the joints' own motion causes."""
 
 import math
 from typing import NamedTuple
