@@ -30,13 +30,14 @@ class Attitude:
 
     Attributes:
         rotation: From the head frame to space, at the time of the last IMU sample.
+        heading: The yaw in space that the head is to hold without a goal, in rad.
     """
 
     def __init__(self, period: float) -> None:
         self.rotation = np.eye(3)
         self._period = period
-        self._heading: Array | None = None
-        self._mean_base_heading = 0.0
+        self._from_imu: Array | None = None
+        self.heading = 0.0
 
     def update(self, rate: Array, measured: Array | None, head_in_base: Array) -> bool:
         """Move on by a tick at an angular velocity in the head frame, and a new orientation.
@@ -47,13 +48,13 @@ class Attitude:
         if measured is None:
             self.rotation = _step(self.rotation, turn, self.rotation, 0.0)
             return False
-        if self._heading is None:
+        if self._from_imu is None:
             yaw = euler_angles(measured.dot(head_in_base.T))[2]
-            self._heading = from_rotation_vector(np.array([0.0, 0.0, 1.0]), -yaw)
-            self.rotation = self._heading.dot(measured)
+            self._from_imu = from_rotation_vector(np.array([0.0, 0.0, 1.0]), -yaw)
+            self.rotation = self._from_imu.dot(measured)
             return True
         share = self._period / TIME_CONSTANT
-        self.rotation = _step(self.rotation, turn, self._heading.dot(measured), share)
+        self.rotation = _step(self.rotation, turn, self._from_imu.dot(measured), share)
         return False
 
     def error(self, goal: Goal | None, head_in_base: Array) -> Array:
@@ -66,14 +67,14 @@ class Attitude:
         if goal is not None:
             angles[1] += goal[1]
         angles[2] = math.remainder(
-            angles[2] + (-self._mean_base_heading if goal is None else goal[0]), math.tau
+            angles[2] + (-self.heading if goal is None else goal[0]), math.tau
         )
         if goal is None:
             base_heading = angles[2] - euler_angles(head_in_base)[2]
             speed = min(max(base_heading / HEADING_TIME, -HEADING_SPEED), HEADING_SPEED)
-            self._mean_base_heading += self._period * speed
+            self.heading += self._period * speed
         return angles
 
     def face_ahead(self) -> None:
         """Take the head's present heading as the one to hold."""
-        self._mean_base_heading = float(euler_angles(self.rotation)[2])
+        self.heading = float(euler_angles(self.rotation)[2])

@@ -31,6 +31,8 @@ SILENT_TIME = 0.5
 RETURN_TIME, LONG_DELAY = 2.0, 0.15
 """After backing off, commands grow back to their full size over this many seconds. They start from
 nothing if the gyro is this late (s), since an untrained reflex then adds to the slip."""
+TURN_TIME = 0.5
+"""Seconds after the gaze has given way to a turn in which slip is not held against the reflexes."""
 GOAL_TIME = 2.0
 """Seconds for which the guard lets the gaze turn to a new goal."""
 SETTLING_LAGS = 3
@@ -95,7 +97,7 @@ class ReflexController(Controller):
         self._guard = Guard(self)
         self.signals[:] = 0.0
         self.now = self._shift_start = self._shift_end = self._quick_phase_end = -math.inf
-        self._started, self.is_overridden = math.inf, False
+        self._started, self._turned, self.is_overridden = math.inf, -math.inf, False
         self.setbacks = self.caution = 0
         self._goal: Goal | None = None
         self.remember()
@@ -121,6 +123,16 @@ class ReflexController(Controller):
     def look_ahead(self) -> None:
         """Hold the gaze where it is now, in place of where it was. A quick phase calls this."""
         self.attitude.face_ahead()
+
+    @property
+    def uses_neck(self) -> bool:
+        """Whether the reflexes that are on move the neck."""
+        return "vcr" in self.reflexes or not self.chain.has_eyes
+
+    @property
+    def is_turning(self) -> bool:
+        """Whether the gaze has just given way to a turn, so that its slip is no error."""
+        return self.now < self._turned + TURN_TIME
 
     @property
     def switches(self) -> NDArray[np.bool_]:
@@ -155,14 +167,15 @@ class ReflexController(Controller):
         self.neck_rate = velocities[neck].dot(then.axes[neck])
         self.imu.to_head(then.head, self.neck_rate)
         fixation.update(readings)
-        if self.target.is_new and fixation.is_target:
-            angles, u = (
-                efference.ago(self.target.latency)[0],
-                self.target.value[0] + fixation.offset,
-            )
-            fixation.offset = self._reach.offset(angles, float(u), "vcr" in self.reflexes)
-        elif not fixation.is_target:
+        if not fixation.is_target:
             fixation.offset = 0.0
+        elif self.target.is_new:
+            before, angles = fixation.offset, efference.ago(self.target.latency)[0]
+            u = float(self.target.value[0]) + before
+            fixation.offset = self._reach.offset(angles, u, self.uses_neck)
+            if fixation.offset != before:
+                self._turned = self.now
+                self.attitude.heading += fixation.offset - before
 
     def _override(self, goal: Goal | None) -> None:
         """Let the guard or a quick phase move the joints, if either wants to."""
@@ -180,6 +193,7 @@ class ReflexController(Controller):
         if self.now <= self._quick_phase_end + self.head.period:
             self._fixation.look_ahead()
             self.look_ahead()
+            self._turned = self.now
             if velocities is None:
                 velocities = self.efference.override * 0.0
         if velocities is not None or self.is_overridden:
@@ -197,7 +211,8 @@ class ReflexController(Controller):
             if goal is None or self._goal is None or tuple(goal) != tuple(self._goal):
                 guard.blind_until = self.now + GOAL_TIME
             self._goal = goal
-        if self._fixation.has_jumped or self.is_shifting or (self.lesion and not guard.reason):
+        is_excused = self._fixation.has_jumped or self.is_shifting or self.is_turning
+        if is_excused or (self.lesion and not guard.reason):
             guard.blind_until = max(guard.blind_until, self.now)
         if efference.authority < 1:
             rise = self.head.period / (RETURN_TIME * (1 + self.caution))
@@ -224,6 +239,7 @@ class ReflexController(Controller):
             for array, remembered in zip(self.model_arrays(), self._remembered, strict=True):
                 array[...] = remembered
         self.restart()
+        self.look_ahead()
 
     def shift_gaze(self, duration: float) -> None:
         start = self.now + self.head.period

@@ -37,7 +37,7 @@ def test_a_file_of_version_1_steadies_the_platform_and_is_not_changed_when_froze
     controller = loaded(name, FIXTURES / f"{name}_models_v1.npz")
     controller.freeze()
     controller.save(tmp_path / "before.npz")
-    assert score(run(controller, duration=4, seed=1), -2)["slip_deg_s"] < 25.6 / 4
+    assert score(run(controller, duration=7, seed=1), -2)["slip_deg_s"] < 25.6 / 4
     controller.save(tmp_path / "after.npz")
     assert (tmp_path / "before.npz").read_bytes() == (tmp_path / "after.npz").read_bytes()
 

@@ -56,6 +56,10 @@ class Rls(ReflexController):
     idle_settings = frozenset({"lesion", "eligibility_trace"})
     learns = True
 
+    @property
+    def uses_neck(self) -> bool:
+        return not self.chain.has_eyes
+
     def make_models(self) -> None:
         k, head = self.gains, self.head
         self.taps = np.ceil(np.array([k.gyro_s, k.image_s]) / head.period).astype(np.int64)
@@ -96,10 +100,11 @@ class Rls(ReflexController):
         image_rate = self._image_rate(goal, delay * period)
         self._push(np.column_stack([-disturbance[1:] * uses_gyro, np.nan_to_num(image_rate)]))
         self._ticks += 1
-        learn = learn and self._ticks * period > k.wait_s
+        learn = learn and self._ticks * period > k.wait_s and not self.is_turning
+        is_blind = "okr" not in self.reflexes or self.now > self.target.stamp + 2 * LONGEST_DELAY
         if learn and not math.isnan(image_rate[0]):
             self._learn(image_rate, delay + 1)
-        elif learn and uses_gyro and "okr" not in self.reflexes:  # Then only the gyro can teach.
+        elif learn and uses_gyro and is_blind:  # Then only the gyro can teach.
             self._learn(self._inputs[:, GYRO, 0], round(self.gyro.latency / period + 0.5))
 
         pose = self.chain.pose(self.efference.angles)

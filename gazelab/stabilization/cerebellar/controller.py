@@ -80,6 +80,10 @@ class Cerebellar(Pd):
             self.make_models()  # The guard may have changed the delays, and so the gains.
         self._vigour = FIRST_VIGOUR / 4 if self.setbacks else 1.0 if is_trained else FIRST_VIGOUR
 
+    def look_ahead(self) -> None:
+        super().look_ahead()
+        self._active_for = [0.0] * len(REFLEXES)
+
     def adapt(self, learn: bool) -> None:
         period = self.head.period
         age = self.now - min(self.gyro.stamp, self.encoders.stamp)

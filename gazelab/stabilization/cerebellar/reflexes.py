@@ -110,7 +110,7 @@ class Pd(ReflexController):
         self.signals[:, :1] = self._law @ self.inputs
         if not all(self.is_active):
             self.signals[np.logical_not(self.is_active)] = 0.0
-        self.adapt(learn and not self.is_overridden)
+        self.adapt(learn and not self.is_overridden and not self.is_turning)
         vcr, vor, okr = self.signals.sum(axis=1)
         _add_pursuit(self._pursuit, okr, self.head.period)
         self._past_pursuit.push(self._pursuit)

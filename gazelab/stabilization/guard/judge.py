@@ -71,6 +71,11 @@ class Judge:
         self.share = actual / max(usual, 2 * NOISE)
         if actual < NOISE:
             return None
+        recent = slice(-round(min(known, LONG_TIME) / step), None)
+        net, path = np.nansum(seen[:, recent], axis=1), np.nansum(np.hypot(*seen[:, recent]))
+        is_nearer = is_dark or np.nansum(window.place[::-1, recent], axis=1).dot(net) < 0
+        if is_nearer and math.hypot(*net) > STRAIGHT * path:
+            return None
 
         fast = measures.ringing(seen, own, delay, RINGING_TIME, step)
         if fast.seen > NOISE and fast.at_best < EXPLAINED * fast.seen:
@@ -81,12 +86,7 @@ class Judge:
             if fast.seen > RINGING_SHARE * usual + NOISE and known > ONSET_TIME:
                 return Harm.RINGING
         is_worse = min(long_actual, actual) > LONG_LIMIT * usual + NOISE
-        if not is_worse and actual <= BRIEF_LIMIT * usual + NOISE:
-            return None
-        recent = slice(-round(min(known, LONG_TIME) / step), None)
-        net, path = np.nansum(seen[:, recent], axis=1), np.nansum(np.hypot(*seen[:, recent]))
-        is_nearer = is_dark or np.nanmean(window.place[::-1, recent], axis=1).dot(net) < 0
-        return None if math.hypot(*net) > STRAIGHT * path and is_nearer else Harm.MORE_SLIP
+        return Harm.MORE_SLIP if is_worse or actual > BRIEF_LIMIT * usual + NOISE else None
 
     def _inertial_rate(self, window: Window, pose: Pose, delays: Delays) -> Array:
         """The camera's rates by the gyro and the eye's encoders, as late as the encoders are."""
