@@ -47,9 +47,6 @@ def describe_head(
         else joint
         for joint in head.joints
     ]
-    if head.imu.link == "base":  # To the controllers, this is a head that is all eye.
-        described = [dataclasses.replace(joint, part="eye") for joint in described]
-        head = dataclasses.replace(head, imu=dataclasses.replace(head.imu, link="head"))
     lens = dataclasses.replace(head.camera, **intrinsics(model, lens))
     return dataclasses.replace(head, joints=tuple(described), camera=lens)
 
