@@ -14,11 +14,11 @@ from gazelab.stabilization import gains
 from gazelab.stabilization.attitude import Attitude
 from gazelab.stabilization.controller import Controller, Goal
 from gazelab.stabilization.efference_copy import EfferenceCopy
-from gazelab.stabilization.fixation import Fixation
 from gazelab.stabilization.guard import Guard
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.head_imu import HeadImu
 from gazelab.stabilization.image_motion import ImageMotion
+from gazelab.stabilization.image_point import ImagePoint
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.rehearsal import rehearse
@@ -56,7 +56,7 @@ class ReflexController(Controller):
     """The table of tuned_gains.toml that holds its gains."""
     gains_type: type
     gains: Any
-    idle_settings = frozenset({"lesion", "eligibility_trace", "freeze"})
+    idle_settings = frozenset({"lesion", "eligibility_trace", "freeze", "guard"})
     """The settings that it ignores. A subclass that learns lists fewer."""
     learns = False
     """Whether it has internal models, and so a guard."""
@@ -87,8 +87,8 @@ class ReflexController(Controller):
     def reset(self) -> None:
         head = self.head
         self.imu = HeadImu(head, self.chain)
-        self.gyro, self._fixation = self.imu.gyro, Fixation(head)
-        self.target = self._fixation.point
+        self.gyro, self._point = self.imu.gyro, ImagePoint(head)
+        self.target = self._point.places
         delay = head.delays.encoders_ms
         self.encoders = Sensor("joint", len(head.joints), (0, 25), delay, head.period)
         self.efference = EfferenceCopy(head)
@@ -148,7 +148,7 @@ class ReflexController(Controller):
         self._read_sensors(readings)
         self._override(goal)
         self.respond(np.zeros(len(self.efference.lag)), goal, learn and not self.frozen)
-        if self.learns:
+        if self.learns and self.settings.guard:
             self._watch(goal)
         return self.efference.finish()
 
@@ -157,7 +157,7 @@ class ReflexController(Controller):
         raise NotImplementedError
 
     def _read_sensors(self, readings: Readings) -> None:
-        fixation, efference, neck = self._fixation, self.efference, self.chain.neck
+        point, efference, neck = self._point, self.efference, self.chain.neck
         self.imu.read(readings, "vcr" not in self.reflexes and "vor" not in self.reflexes)
         self.encoders.update(readings.encoders, self.now)
         if self.encoders.is_new:
@@ -166,22 +166,22 @@ class ReflexController(Controller):
         self.then = then = self.chain.pose(angles)
         self.neck_rate = velocities[neck].dot(then.axes[neck])
         self.imu.to_head(then.head, self.neck_rate)
-        fixation.update(readings)
-        if not fixation.is_target:
-            fixation.offset = 0.0
+        point.update(readings)
+        if not point.is_target:
+            point.offset = 0.0
         elif self.target.is_new:
-            before, angles = fixation.offset, efference.ago(self.target.latency)[0]
+            before, angles = point.offset, efference.ago(self.target.latency)[0]
             u = float(self.target.value[0]) + before
-            fixation.offset = self._reach.offset(angles, u, self.uses_neck)
-            if fixation.offset != before:
+            point.offset = self._reach.offset(angles, u, self.uses_neck)
+            if point.offset != before:
                 self._turned = self.now
-                self.attitude.heading += fixation.offset - before
+                self.attitude.heading += point.offset - before
 
     def _override(self, goal: Goal | None) -> None:
         """Let the guard or a quick phase move the joints, if either wants to."""
         velocities: Array | None = self._guard.velocities
         if self._guard.reason is None:
-            is_free = goal is None and not self._fixation.is_target and self.encoders.is_current
+            is_free = goal is None and not self._point.is_target and self.encoders.is_current
             is_free = is_free and self.now > self._started + SILENT_TIME and bool(self.reflexes)
             axes = ((1, 2) if self.target.is_current else (2,)) if is_free else ()
             if duration := self._quick_phases.watch(self.efference.angles, axes):
@@ -191,7 +191,7 @@ class ReflexController(Controller):
                 )
             velocities = self._quick_phases.velocities()
         if self.now <= self._quick_phase_end + self.head.period:
-            self._fixation.look_ahead()
+            self._point.look_ahead()
             self.look_ahead()
             self._turned = self.now
             if velocities is None:
@@ -211,7 +211,7 @@ class ReflexController(Controller):
             if goal is None or self._goal is None or tuple(goal) != tuple(self._goal):
                 guard.blind_until = self.now + GOAL_TIME
             self._goal = goal
-        is_excused = self._fixation.has_jumped or self.is_shifting or self.is_turning
+        is_excused = self._point.has_jumped or self.is_shifting or self.is_turning
         if is_excused or (self.lesion and not guard.reason):
             guard.blind_until = max(guard.blind_until, self.now)
         if efference.authority < 1:
@@ -276,7 +276,7 @@ class ReflexController(Controller):
         # Frames from before a saccade, which arrive during it, still show how the image moves.
         is_smeared = self._shift_start < taken < self._shift_end
         is_blind = goal is not None or "okr" not in self.reflexes or is_smeared
-        if is_blind or self._fixation.has_jumped:
+        if is_blind or self._point.has_jumped:
             image.interrupt()
         if self.target.is_new and not is_blind:
             image.see(taken, *self.target.value.tolist())

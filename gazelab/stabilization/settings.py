@@ -22,3 +22,5 @@ class ControllerSettings:
     """For `cerebellar`: pair each error with the input that caused it. The paper does not."""
     gains: dict[str, float] = field(default_factory=dict)
     """Gains that replace the tuned ones, by name."""
+    guard: bool = True
+    """Let a learning controller back off when it does harm, and correct the head's description."""

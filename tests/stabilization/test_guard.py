@@ -15,7 +15,7 @@ from gazelab.envs.head.settings import Faults, TrialSettings
 from gazelab.envs.head.trace import run_trial
 from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.guard import probe
-from gazelab.stabilization.guard.history import History, Window
+from gazelab.stabilization.guard.history import Excerpt, History
 from gazelab.stabilization.guard.identification import refit_drives
 from gazelab.stabilization.head import Delays, Head, Joint, icub_head, load_head
 from gazelab.stabilization.readings import Readings, Stamped
@@ -101,7 +101,7 @@ def test_the_fit_recovers_a_drive_that_scipy_simulates(lag, gain, ticks_late, se
     time = np.arange(400) / 100
     sent = np.random.default_rng(seed).normal(0, 0.01, 400).cumsum()
     angles = signal.lsim(([gain], [lag, 1]), sent, time, interp=False)[1]
-    window = Window(sent[None, 100:], angles[None, 100 - ticks_late : -ticks_late], None, None)
+    window = Excerpt(sent[None, 100:], angles[None, 100 - ticks_late : -ticks_late], None, None)
     joint = Joint("pan", (0, 0, 1), (0, 0, 0), (-90, 90), command="position")
     fitting = refit_drives(Head((joint,), delays=Delays(80, 75, 80)), window, 0.01, is_open=True)
     with pytest.raises(StopIteration) as end:

@@ -15,7 +15,7 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization.guard import judge, measures, probe
-from gazelab.stabilization.guard.history import History, Window
+from gazelab.stabilization.guard.history import Excerpt, History
 from gazelab.stabilization.guard.identification import modelled, refit_drives
 from gazelab.stabilization.guard.judge import Harm
 from gazelab.stabilization.head import Head
@@ -26,8 +26,6 @@ CHECK_TIME, REFIT_TIME = 0.05, 0.3
 GOOD_SHARE, TRIAL_TIME = 0.1, 3.0
 """After this many seconds of motion, nothing is refitted while slip is under this share of no
 control's."""
-POOR_SHARE = 0.6
-"""Above this share the controller has little to lose by measuring again."""
 LONGEST_PAUSE = 30.0
 """A controller that does harm again stays backed off twice as long each time, up to this (s)."""
 
@@ -84,13 +82,15 @@ class Guard:
             is_in_doubt = self._judge.share > GOOD_SHARE or self._working_time < TRIAL_TIME
             if harm and strikes >= harm.value[1]:
                 yield
-                if harm is not Harm.WRONG_DELAY or not self._retime_camera():
+                if harm is Harm.WRONG_DELAY and not self._judge.is_poor:
+                    self._retime_camera()
+                else:
                     yield from self._back_off(harm)
                 strikes = 0
             elif not harm and is_in_doubt and controller.now >= refitted + REFIT_TIME:
                 yield
                 before = controller.head.delays
-                yield from self._refit(2.5, self._judge.share > POOR_SHARE)
+                yield from self._refit(2.5, self._judge.is_poor)
                 if controller.head.delays != before and self._probes:  # All have moved together.
                     ms = before.encoders_ms
                     self._set_delays(
@@ -114,22 +114,15 @@ class Guard:
         holds_old_ringing = controller.now < self._retimed + judge.BRIEF_TIME
         return None if holds_old_ringing and harm is not Harm.RUNAWAY else harm
 
-    def _retime_camera(self) -> bool:
-        """Take the camera's delay from the ringing itself, if that is clear and has not failed."""
-        controller, step = self._controller, self.history.step
-        if controller.now < self._retimed + TRIAL_TIME or self._judge.share > POOR_SHARE:
-            return False
-        delays = controller.head.delays
+    def _retime_camera(self) -> None:
+        """Take the camera's delay from the ringing itself, if that shows it clearly."""
+        controller, step, delays = self._controller, self.history.step, self._controller.head.delays
         seen, own = judge.camera_rates(self.history.window(2.0), controller.then, step)
-        fast = measures.ringing(
-            seen, own, (delays.camera_ms - delays.encoders_ms) / 1000, 1.0, step
-        )
-        if not fast.at_best < judge.EXPLAINED * fast.as_stated:
-            return False
-        self._set_delays({"camera_ms": fast.best_delay})
-        controller.forget_vision()
-        self._retimed = controller.now
-        return True
+        fast = measures.ringing(seen, own, (delays.camera_ms - delays.encoders_ms) / 1000, 1.0, step)
+        if fast.at_best < judge.EXPLAINED * fast.as_stated:
+            self._set_delays({"camera_ms": fast.best_delay})
+            controller.forget_vision()
+            self._retimed = controller.now
 
     def _refit(self, seconds: float, is_open: bool) -> Iterator[None]:
         controller = self._controller
@@ -165,7 +158,7 @@ class Guard:
         self.reason, self._resumed = None, controller.now + latency
         self._working_time, self._probes = 0.0, self._probes + 1
 
-    def _measure_delays(self, window: Window, moves: Array) -> Iterator[None]:
+    def _measure_delays(self, window: Excerpt, moves: Array) -> Iterator[None]:
         """The probe is about as small as the encoders' steps, so the drives' models give it."""
         head, pose, step = self._controller.head, self._controller.then, self.history.step
         yield

@@ -12,7 +12,7 @@ LONGEST_GAP = 0.13
 """Readings that are more seconds apart than this are not interpolated."""
 
 
-class Window(NamedTuple):
+class Excerpt(NamedTuple):
     """Signals on one even grid of times, by when each was sent or arrived. NaN marks a gap.
 
     Each has the shape (signals, samples), with the newest sample last.
@@ -72,17 +72,17 @@ class History:
         self._ticks = self._count = 0
 
     def record(self, stamps: tuple[float, ...], signals: tuple[Array, ...]) -> None:
-        """Add a tick: the stamp and the newest value of each signal of a `Window`."""
+        """Add a tick: the stamp and the newest value of each signal of a `Excerpt`."""
         if self._ticks % self._stride == 0:
             _append(self._rows[self._count % len(self._rows)], stamps, signals)
             self._count += 1
         self._ticks += 1
 
-    def window(self, seconds: float) -> Window:
+    def window(self, seconds: float) -> Excerpt:
         samples, edges = round(seconds / self.step), self._edges
-        return Window(
+        return Excerpt(
             *(
                 _resample(self._rows, self._count, samples, group, edges[group], edges[group + 1])
-                for group in range(len(Window._fields))
+                for group in range(len(Excerpt._fields))
             )
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from gazelab.kernels import Array, kernel
-from gazelab.stabilization.guard.history import Window
+from gazelab.stabilization.guard.history import Excerpt
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import solve
 
@@ -102,7 +102,7 @@ def _fit_drive(prior: Array, data: tuple, floor: float) -> tuple[Array, float]:
     return best
 
 
-def _problems(head: Head, window: Window, step: float) -> tuple[list[Array], list[tuple]]:
+def _problems(head: Head, window: Excerpt, step: float) -> tuple[list[Array], list[tuple]]:
     """Each chain joint's stated parameters, and the data to fit them to."""
     parameters, data, delay = [], [], head.delays.encoders_ms / 1000
     for joint, sent, read in zip(head.chain, window.set_points, window.encoders, strict=True):
@@ -112,14 +112,14 @@ def _problems(head: Head, window: Window, step: float) -> tuple[list[Array], lis
     return parameters, data
 
 
-def modelled(head: Head, window: Window, step: float) -> Window:
+def modelled(head: Head, window: Excerpt, step: float) -> Excerpt:
     """The window with the encoders that the drives' models give, which have no steps."""
     problems = zip(*_problems(head, window, step), strict=True)
     return window._replace(encoders=np.array([_simulate(each, *data) for each, data in problems]))
 
 
 def refit_drives(
-    head: Head, window: Window, step: float, is_open: bool
+    head: Head, window: Excerpt, step: float, is_open: bool
 ) -> Generator[None, None, Head]:
     """The head with the drives and the encoders' delay that the window shows beyond doubt.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization.guard import measures
-from gazelab.stabilization.guard.history import Window
+from gazelab.stabilization.guard.history import Excerpt
 from gazelab.stabilization.head import Delays
 from gazelab.stabilization.kinematics import Pose
 
@@ -20,6 +20,7 @@ RINGING_TIME, RINGING_SHARE, EXPLAINED = 0.25, 0.3, 0.55
 to this share of itself without the joints' own motion. Less is enough if it shows a wrong delay."""
 ONSET_TIME = 1.2
 """For this many seconds a filter may ring a little, because its inputs are not yet full."""
+POOR_SHARE = 0.6
 STRAIGHT = 0.7
 """Slip is a turn towards the aim if it has taken the gaze this share of the way that it went."""
 
@@ -33,7 +34,7 @@ class Harm(Enum):
     WRONG_DELAY = "the delays are not as described", 2
 
 
-def camera_rates(window: Window, pose: Pose, step: float) -> tuple[Array, Array]:
+def camera_rates(window: Excerpt, pose: Pose, step: float) -> tuple[Array, Array]:
     """The camera's pitch and yaw rates as the image shows them, and as the joints make them."""
     own = pose.axes.dot(pose.camera[:, 1:]).T.dot(window.encoders)
     return measures.velocity(window.place[::-1].copy(), step), measures.velocity(own, step)
@@ -51,7 +52,12 @@ class Judge:
         self._eye, self._step = eye, step
         self.uncontrolled = self.share = 0.0
 
-    def __call__(self, window: Window, pose: Pose, delays: Delays, known: float) -> Harm | None:
+    @property
+    def is_poor(self) -> bool:
+        """Whether so much slip is left that there is little to lose by backing off."""
+        return self.share > POOR_SHARE
+
+    def __call__(self, window: Excerpt, pose: Pose, delays: Delays, known: float) -> Harm | None:
         """Judge a window of 2 s, of which the last `known` seconds count."""
         step, (seen, own) = self._step, camera_rates(window, pose, self._step)
         delay = (delays.camera_ms - delays.encoders_ms) / 1000
@@ -83,12 +89,12 @@ class Judge:
                 return Harm.RUNAWAY
             if fast.at_best < EXPLAINED * fast.as_stated:
                 return Harm.WRONG_DELAY
-            if fast.seen > RINGING_SHARE * usual + NOISE and known > ONSET_TIME:
+            if fast.seen > RINGING_SHARE * usual + NOISE and known > ONSET_TIME and self.is_poor:
                 return Harm.RINGING
         is_worse = min(long_actual, actual) > LONG_LIMIT * usual + NOISE
         return Harm.MORE_SLIP if is_worse or actual > BRIEF_LIMIT * usual + NOISE else None
 
-    def _inertial_rate(self, window: Window, pose: Pose, delays: Delays) -> Array:
+    def _inertial_rate(self, window: Excerpt, pose: Pose, delays: Delays) -> Array:
         """The camera's rates by the gyro and the eye's encoders, as late as the encoders are."""
         eye, camera = self._eye, pose.camera[:, 1:]
         rate = measures.velocity(pose.axes[eye].dot(camera).T.dot(window.encoders[eye]), self._step)

@@ -15,14 +15,14 @@ FARTHEST = 0.5
 """A point of the scene is given up for the centre beyond this share of half the field of view."""
 
 
-class Fixation:
+class ImagePoint:
     """Joins the tracker's readings and the flow into one stream of places in the image.
 
     The flow moves the point between the tracker's readings. Without a target it moves a point that
     started at the image's centre, so the camera holds still whatever it was looking at.
 
     Attributes:
-        point: The stream of places (u, v), in rad.
+        places: The stream of places (u, v), in rad.
         is_target: Whether the point is the tracked target, which the gaze should not leave.
         has_jumped: Whether the target jumped with this tick, or another point was taken.
         offset: An angle that is taken off u, for a target that the joints cannot centre.
@@ -31,7 +31,7 @@ class Fixation:
     def __init__(self, head: Head) -> None:
         self._frame_time = 1 / head.camera.rate_hz
         timing = head.delays.camera_ms, self._frame_time
-        self.point = Sensor("target", 2, (0, 2.2), *timing)
+        self.places = Sensor("target", 2, (0, 2.2), *timing)
         self._tracker = Sensor("target", 2, (0, 2.2), *timing)
         self._flow = Sensor("flow", 3, (0, 40), *timing)
         self._farthest = FARTHEST * math.radians(head.camera.vertical_field_deg) / 2
@@ -53,9 +53,9 @@ class Fixation:
         if readings.target is not None and tracker.is_new:
             self._meet_target(now - flow.stamp < MAX_GAP)
         if self._time > before:
-            self.point.assume((self._place[0] - self.offset, self._place[1]), self._time, now)
+            self.places.assume((self._place[0] - self.offset, self._place[1]), self._time, now)
         else:
-            self.point.update(None, now)
+            self.places.update(None, now)
 
     def look_ahead(self) -> None:
         """Take the point of the scene that is now at the image's centre."""
