@@ -19,6 +19,8 @@ LONGEST_LAG = {"neck": 0.03, "eye": 0.012}
 """The lags (s) that the gains are tuned for. A slower drive gets enough lead to be as quick."""
 LEAST_SPEED = math.radians(0.05)
 """Below this speed (rad/s) the compensation of friction fades."""
+RISE_SHARE = 0.3
+"""Inertia spreads the jump in a position servo's velocity over about this share of a tick."""
 
 _JOINT = np.dtype(
     [
@@ -103,6 +105,23 @@ def _anchor(
         offset[j] = min(max(offset[j], measured - half_step), measured + half_step)
 
 
+@kernel
+def _ripple(joints: Records, ticks: Array, phase: float) -> Array:
+    """Each position servo's velocity, in rad a tick, `phase` of the way through a tick.
+
+    `ticks` has the angles at that tick's end, at its start, and a tick before.
+    """
+    velocities = np.full(len(joints), np.nan)
+    for j in range(len(joints)):
+        share = joints[j].servo_share
+        if share > 0:
+            rate = -math.log(max(1 - share, 1e-9))
+            now = (ticks[0, j] - ticks[1, j]) * math.exp(-rate * phase)
+            before = (ticks[1, j] - ticks[2, j]) * (1 - share)
+            velocities[j] = (now + max(1 - phase / RISE_SHARE, 0.0) * (before - now)) * rate / share
+    return velocities
+
+
 class EfferenceCopy:
     """A model τ v' = u - v of each chain joint's drive, anchored to the encoders.
 
@@ -160,6 +179,16 @@ class EfferenceCopy:
         """The angles and velocities at that time."""
         past = self._past.ago(seconds)
         return past[: len(self._offset)] + self._offset, past[len(self._offset) :]
+
+    def ripple(self, seconds: float) -> Array:
+        """How much faster than `ago` says each joint turned at that instant, in rad/s.
+
+        A position servo jumps to a new velocity with each set point, and slows within the tick.
+        """
+        whole = math.floor(seconds / self.period + 1e-6)
+        ticks = np.array([self._past.ago((whole + n) * self.period) for n in range(3)])
+        turns = _ripple(self._joints, ticks, 1 + whole - seconds / self.period)
+        return np.nan_to_num(turns / self.period - self.ago(seconds)[1])
 
     @property
     def angles(self) -> Array:

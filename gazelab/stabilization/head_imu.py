@@ -38,14 +38,17 @@ class HeadImu(InertialSensors):
         else:
             self.update(readings)
 
-    def to_head(self, head_in_base: Array, neck_rate: Array) -> None:
-        """Set the attributes, from the neck's pose and angular velocity at the IMU's time."""
+    def to_head(self, head_in_base: Array, neck_rate: Array, ripple: Array | None) -> None:
+        """Set the attributes, from the neck's pose and angular velocity at the IMU's time.
+
+        `ripple` is the part of a head gyro's reading that comes and goes within a tick, if any.
+        """
         is_carried = self._is_on_base or self._is_ignored
         mounting = head_in_base.T.dot(self._chain.imu) if is_carried else self._chain.imu
         self.rate, self.rotation, self.force = STILL, None, None
         if self.gyro.is_current:
             rate = mounting.dot(self.gyro.value)
-            self.rate = rate + neck_rate if is_carried else rate
+            self.rate = rate + neck_rate if is_carried else rate if ripple is None else rate - ripple
         if self.orientation.is_new:
             self.rotation = from_quaternion(self.orientation.value).dot(mounting.T)
         if self.accelerometer.is_current:

@@ -65,6 +65,8 @@ class ReflexController(Controller):
         super().__init__(head, settings)
         self.gains = gains.select(self.gains_type, self.tuning, head, self.settings)
         self.chain, self.described = Chain(head), head
+        by_position = any(j.command == "position" and j.part == "neck" for j in head.joints)
+        self._has_ripple = by_position and head.imu.link == "head"
         self.make_models()
         self.reset()
 
@@ -165,7 +167,10 @@ class ReflexController(Controller):
         angles, velocities = efference.ago(self.gyro.latency)
         self.then = then = self.chain.pose(angles)
         self.neck_rate = velocities[neck].dot(then.axes[neck])
-        self.imu.to_head(then.head, self.neck_rate)
+        ripple = None
+        if self._has_ripple:
+            ripple = efference.ripple(self.gyro.latency)[neck].dot(then.axes[neck])
+        self.imu.to_head(then.head, self.neck_rate, ripple)
         point.update(readings)
         if not point.is_target:
             point.offset = 0.0
