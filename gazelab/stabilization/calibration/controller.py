@@ -31,6 +31,10 @@ class Calibration(Controller):
     Call it every tick until `done`, which takes 24 to 28 s, then take its `result`. It needs the
     encoders, and for the camera's delay a target or flow. It ignores `goal` and `learn`.
 
+    Args:
+        head: The description to start from. Its geometry must be right.
+        settings: Unused, and there so that `make_controller` can build it.
+
     Attributes:
         done: Whether it has finished, or has stopped at a fault. It then holds the joints.
     """

@@ -239,7 +239,8 @@ def _compare(
     if energy < 0.01 * tile.energy:
         return Match(x, y, -1.0, 0.0, 0.0)
     contrast = math.sqrt(energy / tile.energy)
-    return Match(x, y, product / (contrast * tile.energy), strong / contrast, weak / contrast)
+    similarity = float(product / (contrast * tile.energy))
+    return Match(x, y, similarity, float(strong / contrast), float(weak / contrast))
 
 
 @kernel

@@ -88,13 +88,16 @@ class Predictive(ReflexController):
         # Slip depends on the mean velocity in a tick, so the eye overshoots by a fraction of its
         # present error. This is the same as aiming at a blend of the forecasts for later and now.
         self._lead_gain = (1 + catch_up) * period / self._reach_time
+        self._look_ahead = period / self._lead_gain
         self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
 
     def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
         has_vor = "vor" in self.reflexes or (not self.chain.has_eyes and "vcr" in self.reflexes)
         vor_gain = (UNIT_GAIN if self.lesion else self.vor.gain) if has_vor else NO_GAIN
         sample, camera, age = self._sense(goal, vor_gain, learn and not self.lesion)
-        pose, times = self.chain.pose(self.efference.angles), self._times(age)
+        # The joints' axes are those of the moment for which the velocities are asked.
+        ahead = self.efference.angles + self.efference.velocities * self._look_ahead
+        pose, times = self.chain.pose(ahead), self._times(age)
         reflex, for_eye, for_neck, error, benefit = self._forecast.step(
             self.filters,
             sample,
@@ -187,15 +190,18 @@ class Predictive(ReflexController):
         self.pass_frame(image, goal)
 
         place = image.align(self.now - self.gyro.latency, self.now - self.encoders.latency)
+        age = max(self.gyro.latency, self.encoders.latency, target.delay)
+        age += 1 / self.head.camera.rate_hz
+        sample[VISION] = pitch, yaw = image.rate(self.now - age)
         if goal is not None:
             self._aim = direction(SPACE, float(goal[0]), float(goal[1]))
         elif place is not None and not self.is_shifting:
+            if not math.isnan(pitch):  # The target has moved on since the frame was taken.
+                late = max(target.latency - self.gyro.latency, 0.0)
+                place = place[0] + pitch * late, place[1] + yaw * late
             self._aim = direction(camera, -place[1], -place[0])
         elif self._aim is None or self.is_shifting:
             self._aim = camera[:, 0].copy()
-        age = max(self.gyro.latency, self.encoders.latency, target.delay)
-        age += 1 / self.head.camera.rate_hz
-        sample[VISION] = image.rate(self.now - age)
         return age
 
     def _times(self, visual_age: float) -> tuple[float, ...]:
