@@ -65,7 +65,7 @@ class Target:
         self._data, self._mocap = data, int(model.body("target").mocapid[0])
         self.home: Array = model.body("target").pos.copy()
         self._course = course
-        self._lens, self._ahead = 1.0, 0.0
+        self._lens = 1.0
         self._camera = model.camera("left_eye").id
         self._eye_home, self._drum = data.cam_xpos[self._camera].copy(), Drum(model)
         self._roams = roams(model, course)
@@ -88,7 +88,9 @@ class Target:
                 "finite azimuth."
             )
         self._drum.turn_to(self._data, azimuth)
-        self._lens, self._ahead = lens, time - self._data.time
+        self._lens = lens
+        if lens != 1:  # After a step, the head's pose is still that of the moment before it.
+            mujoco.mj_fwdKinematics(self._data.model, self._data)
         place = self._carried(self.home + checked_vector(world.target, time, "target"), clock)
         if self._roams:
             place = self._roam(place, clock, azimuth, may_roam)
@@ -115,7 +117,7 @@ class Target:
         return point if self._course is None else self._course.carried(point, clock)
 
     def _seen(self, point: Array) -> Array:
-        return point if self._lens == 1 else lenses(self._data, self._lens, self._ahead)(point)
+        return point if self._lens == 1 else lenses(self._data, self._lens)(point)
 
     def _roam(self, aim: Array, clock: float, azimuth: float, may_choose: bool) -> Array:
         """The first surface on the line from the eye's place on the course through `aim`."""

@@ -229,7 +229,6 @@ class Trial:
             mount.spec, seed=seed, sensors=settings.sensors, noise=settings.noise, faults=faults
         )
         mount.reset()
-        mujoco.mj_forward(self.model, data)  # Spectacles need the head's pose.
         self._sense()
 
     def _wanted_rate(self) -> float:
@@ -258,10 +257,11 @@ class Trial:
         # A frame is taken at the physics step nearest its time, at most once a tick.
         frame_step = mount.steps_to_frame()
         if frame_step < steps:
+            self._step_physics(frame_step)
             early = self.tick * (1 - frame_step / steps)  # The rig's clock is at the tick's end.
             self._show(self.time + self.tick * frame_step / steps, early)
             # After a step, poses and sensors still describe the moment before it.
-            self._step_physics(frame_step + 1)
+            self._step_physics(1)
             mount.take_frame(self._ticks * steps + frame_step)
             self.target_at_frame = self.data.sensordata[self._target_sensor].copy()
             self._step_physics(steps - frame_step - 1)

@@ -29,3 +29,11 @@ def test_spectacles_scale_the_heads_turn_and_not_the_eyes(trace_of, magnificatio
     by_eye = swing(lambda time: [0, 0, 0, 0.1, 0, 0], spectacles=magnification, frequency=0.0)
     assert by_head == pytest.approx(magnification, rel=0.02)
     assert by_eye == pytest.approx(np.degrees(0.1), rel=0.03)
+
+
+def test_spectacles_magnify_alike_at_a_tick_and_between_ticks(trace_of):
+    plain, magnified = (trace_of(None, duration=1.0, spectacles=lens) for lens in (1.0, 2.0))
+    for kind in ("true", "frame_true"):
+        u, v = (np.radians([t[f"{kind}_{a}_deg"][10:] for t in (plain, magnified)]) for a in "uv")
+        heights = np.tan(v) / np.cos(u)  # In the image's plane.
+        np.testing.assert_allclose(heights[1], 2 * heights[0], atol=1e-7)
