@@ -8,11 +8,13 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
+from gazelab import rotations
 from gazelab.errors import InputError
 from gazelab.recordings.imu_columns import RADIANS_PER, GyroScale
-from gazelab.recordings.poses import Poses, check_poses, check_world_up, unit_vector
+from gazelab.recordings.poses import Poses, check_poses, unit_vector
 from gazelab.recordings.settings import Axis, MotionSettings
 from gazelab.recordings.stamps import in_order, usual_step
+from gazelab.recordings.world_up import check_world_up
 
 MAX_GAP = 0.25  # s
 MAX_SPEED = np.radians(4000)  # rad/s, the range of the widest common gyroscopes.
@@ -72,7 +74,7 @@ class MotionTrace:
 
     Attributes:
         time: (N,) s from the first sample, increasing but maybe uneven.
-        angular_velocity: (N, 3) rad/s.
+        angular_velocity: (N, 3) rad/s. With poses it is rough, and serves only to check them.
         up: (3,) unit vector opposite to gravity on average, or None if the file does not show it.
         poses: The sensor's path through the file's world, if the file has positions.
         notes: Where the rate and the units came from, in sentences.
@@ -129,15 +131,13 @@ def checked_trace(path: Path, log: MotionLog, given: MotionSettings) -> MotionTr
         _check_lengths(log.orientation_is, log.orientation[kept], where)
         orientation = _rotations(log, kept)
         if log.position is not None:
-            poses = Poses(time, orientation, log.position[kept])
+            poses = Poses(time, orientation.as_quat(scalar_first=True), log.position[kept])
             check_poses(poses, where)
         if gravity is None and (log.world_is_fixed or not given.up):
             gravity = orientation.inv().apply(world_up)
             if poses and not log.world_is_fixed:
                 check_world_up(path, poses, log.world_up)
-        turned = (orientation[:-1].inv() * orientation[1:]).as_rotvec()
-        # A spline's derivative keeps the 8 Hz content of a 50 Hz log, which differences damp.
-        velocity = CubicSpline(time, np.vstack([np.zeros(3), turned]).cumsum(axis=0))(time, 1)
+        velocity = _differentiated(time, orientation) if poses is None else _mean_rates(poses)
         notes.append("Angular velocity is differentiated from the orientation.")
     for index, axis in np.argwhere(np.abs(velocity) > MAX_SPEED)[:1]:
         raise InputError(
@@ -146,6 +146,18 @@ def checked_trace(path: Path, log: MotionLog, given: MotionSettings) -> MotionTr
         )
     up = None if gravity is None else _mean_direction(gravity)
     return MotionTrace(time, velocity, up, poses, tuple(notes))
+
+
+def _differentiated(time: np.ndarray, orientation: Rotation) -> np.ndarray:
+    """A spline's derivative keeps the 8 Hz content of a 50 Hz log, which differences damp."""
+    turned = (orientation[:-1].inv() * orientation[1:]).as_rotvec()
+    return np.asarray(CubicSpline(time, np.vstack([np.zeros(3), turned]).cumsum(axis=0))(time, 1))
+
+
+def _mean_rates(poses: Poses) -> np.ndarray:
+    """The angular velocity (N, 3) since the pose before, in the sensor's frame."""
+    rates = -rotations.angular_velocity(rotations.conjugate(poses.quat), 1.0) / poses.steps()
+    return np.vstack([np.zeros(3), rates])
 
 
 def _complete_rows(path: Path, signal: np.ndarray, stamps: np.ndarray) -> tuple[np.ndarray, ...]:

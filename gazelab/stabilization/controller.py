@@ -130,7 +130,9 @@ class Controller:
 class HoldStill(Controller):
     """The controller `none`: it holds every joint, and makes no saccades."""
 
-    idle_settings = frozenset({"reflexes", "lesion", "eligibility_trace", "gains", "freeze", "guard"})
+    idle_settings = frozenset(
+        {"reflexes", "lesion", "eligibility_trace", "gains", "freeze", "guard"}
+    )
 
     def decide(self, readings: Readings, goal: Goal | None = None, learn: bool = True) -> Command:
         return Command(self(readings, goal, learn))

@@ -48,7 +48,9 @@ class HeadImu(InertialSensors):
         self.rate, self.rotation, self.force = STILL, None, None
         if self.gyro.is_current:
             rate = mounting.dot(self.gyro.value)
-            self.rate = rate + neck_rate if is_carried else rate if ripple is None else rate - ripple
+            self.rate = (
+                rate + neck_rate if is_carried else rate if ripple is None else rate - ripple
+            )
         if self.orientation.is_new:
             self.rotation = from_quaternion(self.orientation.value).dot(mounting.T)
         if self.accelerometer.is_current:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from gazelab.errors import InputError
-from gazelab.recordings.motion import RATE, high_pass, read_motion
+from gazelab.recordings.motion import read_motion
+from gazelab.recordings.resampling import RATE, high_pass
 from gazelab.recordings.stamps import unwrap
 
 FREQUENCY = np.array([1.0, 2.0, 7.0])  # Hz, about x, y and z.

@@ -82,6 +82,27 @@ def test_an_accelerometer_shows_which_way_is_up(tmp_path, walk):
     walk.check(read_motion(write(tmp_path, header, walk.time, position, quat, accel), forward="x"))
 
 
+@pytest.mark.parametrize(
+    ("sway", "bob", "height", "drift", "sign"),
+    [
+        (0.03, 0.02, 0, 0, "bobs along y"),
+        (0, 0.04, 0.9, 0, "height above the floor only in y"),
+        (0, 0.04, 0, 0.05, "steadier y"),
+    ],
+)
+def test_a_straight_walk_with_y_up_is_not_read_as_z_up(tmp_path, sway, bob, height, drift, sign):
+    time = np.arange(600) / 100
+    left = sway * np.sin(2 * np.pi * 0.9 * time) + drift * time
+    position = np.column_stack([time, left, height + bob * np.sin(2 * np.pi * 1.8 * time)])
+    level = np.tile([0, 0, 0, 1], (len(time), 1))
+    usual = read_motion(write(tmp_path, TUM, time, position, level), forward="x")
+    path = write(tmp_path, TUM, time, Y_UP.apply(position), level)
+    with pytest.raises(InputError, match=f"{sign}.*Give --up"):
+        read_motion(path, forward="x")
+    told = read_motion(path, forward="x", up="y")
+    np.testing.assert_allclose(told.position, usual.position, atol=1e-9)
+
+
 def test_flags_read_any_table_of_poses(tmp_path, walk):
     position, quat = walk.logged()
     path = write(tmp_path, "", quat, position / 0.3048, walk.time, walk.time)
@@ -132,6 +153,7 @@ def test_what_cannot_be_right_is_refused(tmp_path, walk):
         (metres, (jump, quat), {}, "line 203: the position moves"),
         (metres, walk.logged(Y_UP, Y_UP.inv()), {}, "turns about y. Give --up"),
         (metres, (climb, 0 * quat + [1, 0, 0, 0]), {}, "travels 4 m along it"),
+        (metres, (position, np.where(time[:, None] > 2, quat[:, ::-1], quat)), {"up": "z"}, "203"),
         ("", (position, quat[:1] + 0 * quat), {}, "upside down.*If qw comes first"),
         (metres, (position, quat), {"gyro_unit": "rad/s"}, "read as poses"),
         (metres, (position, quat), {"topic": "/odom"}, "a table, to which --topic"),

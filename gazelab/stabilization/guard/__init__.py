@@ -118,7 +118,9 @@ class Guard:
         """Take the camera's delay from the ringing itself, if that shows it clearly."""
         controller, step, delays = self._controller, self.history.step, self._controller.head.delays
         seen, own = judge.camera_rates(self.history.window(2.0), controller.then, step)
-        fast = measures.ringing(seen, own, (delays.camera_ms - delays.encoders_ms) / 1000, 1.0, step)
+        fast = measures.ringing(
+            seen, own, (delays.camera_ms - delays.encoders_ms) / 1000, 1.0, step
+        )
         if fast.at_best < judge.EXPLAINED * fast.as_stated:
             self._set_delays({"camera_ms": fast.best_delay})
             controller.forget_vision()
