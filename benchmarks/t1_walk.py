@@ -12,27 +12,26 @@ used in development.
 """
 
 import runpy
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import mujoco
 import numpy as np
 import tyro
-from random_heads import naive
+from calibrate_t1 import calibrate
 
 from gazelab.analysis.linear_bound import OpenLoopTrial, linear_bound
 from gazelab.analysis.slip import image_velocity
-from gazelab.envs.head.describe import describe_head
 from gazelab.envs.head.mount import Mount, MountSpec
 from gazelab.envs.head.retina import camera_angles
+from gazelab.experiments.describe.run import describe
+from gazelab.experiments.describe.settings import DescribeSettings
 from gazelab.experiments.reproduce_stabilization.floors import Recorder
-from gazelab.stabilization.calibration.controller import Calibration
 from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.head import Head
 
-JOINTS, CAMERA = ("AAHead_yaw", "Head_pitch"), "head_camera"
+CAMERA = "head_camera"
 CONTROLLERS = ("none", "pd", "jacobian", "jacobian_lead", "rls", "cerebellar", "predictive")
 DURATION, SCORED_TICKS = 14.0, 500
 
@@ -41,34 +40,39 @@ class T1:
     """The robot with one of its two IMUs."""
 
     def __init__(self, folder: Path, imu: str) -> None:
-        self._folder, self._imu = folder, imu
+        self._file, self._imu = folder / "t1.xml", imu
         self._walker = runpy.run_path(str(folder / "walk.py"))["Walker"]
-        self._model = self._spec().compile()
-        head = describe_head(self._model, JOINTS, CAMERA, imu, "modern")
+        spec = mujoco.MjSpec.from_file(str(self._file))
+        spec.worldbody.add_body(name="target", pos=[14, 0, 1.1])
+        self._model, head = spec.compile(), describe(DescribeSettings(self._file, imu=imu))[0]
         self.head = replace(
             head, camera=replace(head.camera, rate_hz=100 / 3), encoder_step_deg=0.088
         )
 
-    def calibrated(self, seed: int) -> Head:
-        """Calibrate on a stand, from the geometry alone. A trunk IMU's delay must be stated."""
-        spec = self._spec()
-        for element in (spec.joints[0], *spec.keys):
-            spec.delete(element)
-        stated = naive(self.head)
-        if self.head.imu.link == "base":
-            stated = replace(stated, delays=replace(stated.delays, imu_ms=self.head.delays.imu_ms))
-        calibration = Calibration(stated)
-        self._run(mujoco.MjData(spec.compile()), calibration, seed, 30.0, lambda: None)
-        return calibration.result()
+    def calibrated(self) -> Head:
+        """Calibrate while it stands, from the geometry alone. A trunk IMU's delay is stated."""
+        found = calibrate(self._file, self.head, self._imu)[0]
+        if self.head.imu.link == "head":
+            return found
+        return replace(found, delays=replace(found.delays, imu_ms=self.head.delays.imu_ms))
 
     def walk(self, controller: Controller, speed: float, seed: int) -> np.ndarray:
         """The slip in °/s from each tick to the next; shape (ticks, 2)."""
         walker = self._walker(speed)
         walker.model, walker.data = self._model, mujoco.MjData(self._model)
         mujoco.mj_resetDataKeyframe(walker.model, walker.data, walker.model.key("home").id)
-        mujoco.mj_forward(walker.model, walker.data)
-        places = self._run(walker.data, controller, seed, DURATION, walker.drive_body)
-        return np.degrees(image_velocity(places[:-1], places[1:], self.head.period))
+        data, places = walker.data, []
+        mujoco.mj_forward(walker.model, data)
+        spec = MountSpec(head=self.head, camera=CAMERA, imu=self._imu, target="target", seed=seed)
+        mount, camera = Mount(walker.model, data, spec), data.camera(CAMERA)
+        while data.time < DURATION + 1e-6:
+            walker.drive_body()
+            if mount.due:
+                mount.command(controller(mount.read()))
+                seen = (data.body("target").xpos - camera.xpos) @ camera.xmat.reshape(3, 3)
+                places.append(camera_angles(*seen))
+            mujoco.mj_step(walker.model, data)
+        return np.degrees(image_velocity(np.array(places[:-1]), places[1:], self.head.period))
 
     def bound(self, speed: float, seeds: range) -> np.ndarray:
         """The linear bound, fitted on walks at up to 10% more and less speed."""
@@ -82,26 +86,6 @@ class T1:
         tests = [held(speed, seed) for seed in seeds]
         return linear_bound(training, tests, 200, len(tests[0].slip) - SCORED_TICKS)
 
-    def _spec(self) -> mujoco.MjSpec:
-        spec = mujoco.MjSpec.from_file(str(self._folder / "t1.xml"))
-        spec.worldbody.add_body(name="target", pos=[14, 0, 1.1])
-        return spec
-
-    def _run(
-        self, data: mujoco.MjData, controller: Controller, seed: int, end: float, drive: Callable
-    ) -> np.ndarray:
-        """The target's true direction at each tick."""
-        spec = MountSpec(head=self.head, camera=CAMERA, imu=self._imu, target="target", seed=seed)
-        mount, camera, places = Mount(data.model, data, spec), data.camera(CAMERA), []
-        while data.time < end + 1e-6:
-            drive()
-            if mount.due:
-                mount.command(controller(mount.read()))
-                seen = (data.body("target").xpos - camera.xpos) @ camera.xmat.reshape(3, 3)
-                places.append(camera_angles(*seen))
-            mujoco.mj_step(data.model, data)
-        return np.array(places)
-
 
 def scored(slip: np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.sum(slip[-SCORED_TICKS:] ** 2, axis=1))))
@@ -112,9 +96,9 @@ def main(folder: Path, /, speed: float = 0.5, seeds: int = 3) -> None:
     print("| IMU |", " | ".join(f"`{name}`" for name in CONTROLLERS), "| Linear bound |")
     for imu in ("head_imu", "imu"):
         robot = T1(folder, imu)
-        heads = [robot.calibrated(seed) for seed in range(seeds)]
+        head = robot.calibrated()
         rows = [
-            [scored(robot.walk(make_controller(name, h), speed, s)) for s, h in enumerate(heads)]
+            [scored(robot.walk(make_controller(name, head), speed, s)) for s in range(seeds)]
             for name in CONTROLLERS
         ]
         cells = (

@@ -129,7 +129,6 @@ class EfferenceCopy:
         lag: The time constant with which each joint follows what `send` is given, in seconds.
         override: For each joint, NaN or a velocity to replace what `send` and `reach` are given.
         authority: A factor on what they are given.
-        set_points: Each drive's set point, or the integral of its velocity commands, in rad.
         in_chain: The index of each chain joint among the head's joints.
     """
 
@@ -141,7 +140,6 @@ class EfferenceCopy:
         self._zeros = np.radians([joint.offset_deg for joint in head.joints])
         self._output_zeros = self._zeros * [joint.command == "position" for joint in head.joints]
         self._joints = np.zeros(len(chain), _JOINT)
-        self.set_points, self._outputs = self._joints["set_point"], self._joints["output"]
         self._state = np.zeros((2, len(chain)))  # Angles and velocities.
         self._offset = np.zeros(len(chain))
         self.override = np.full(len(chain), np.nan)
@@ -195,6 +193,11 @@ class EfferenceCopy:
         return self._state[0] + self._offset
 
     @property
+    def set_points(self) -> Array:
+        """Each drive's set point, or the integral of its velocity commands, in rad."""
+        return np.array(self._joints["set_point"])
+
+    @property
     def uncommanded(self) -> Array:
         """Each joint's measured angle minus the angle that its commands alone would give."""
         return self._offset
@@ -218,4 +221,4 @@ class EfferenceCopy:
     def finish(self) -> Array:
         """End a tick in which every part was sent. Returns the command for all of the joints."""
         self._past.push(self._state.ravel())
-        return self._outputs[self._leaders] + self._output_zeros
+        return self._joints["output"][self._leaders] + self._output_zeros

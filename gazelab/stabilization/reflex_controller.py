@@ -2,6 +2,7 @@
 
 import gc
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -118,6 +119,14 @@ class ReflexController(Controller):
     def remember(self) -> None:
         """Keep the internal models as they are now, to return to if what is learned does harm."""
         self._remembered = [array.copy() for array in self.model_arrays()]
+        for _ in self.forget():  # Memory is slow the first time that it is written.
+            pass
+
+    def forget(self) -> Iterator[None]:
+        """Return to the remembered models, an array for each `yield`."""
+        for array, remembered in zip(self.model_arrays(), self._remembered, strict=True):
+            array[...] = remembered
+            yield
 
     def forget_vision(self) -> None:
         """Drop what the OKR has learned from a camera whose delay was wrong."""
@@ -191,9 +200,8 @@ class ReflexController(Controller):
             axes = ((1, 2) if self.target.is_current else (2,)) if is_free else ()
             if duration := self._quick_phases.watch(self.efference.angles, axes):
                 self.shift_gaze(duration + SETTLING_LAGS * max(self.efference.lag))
-                self._quick_phase_end = self._shift_end + max(
-                    self.gyro.latency, self.target.latency
-                )
+                latency = max(self.gyro.latency, self.target.latency)
+                self._quick_phase_end = self._shift_end + latency
             velocities = self._quick_phases.velocities()
         if self.now <= self._quick_phase_end + self.head.period:
             self._point.look_ahead()
@@ -210,7 +218,7 @@ class ReflexController(Controller):
         encoders = self.encoders.value[efference.in_chain]
         guard.history.record(
             (self.now, self.encoders.stamp, self.gyro.stamp, self.target.stamp),
-            (efference.set_points.copy(), encoders, self.imu.rate, self.target.value),
+            (efference.set_points, encoders, self.imu.rate, self.target.value),
         )
         if goal is not self._goal:  # A turn to a new goal is no harm.
             if goal is None or self._goal is None or tuple(goal) != tuple(self._goal):
@@ -240,9 +248,6 @@ class ReflexController(Controller):
         self.efference.authority = max(1 - self.gyro.latency / LONG_DELAY, 0.0)
         self.setbacks, self.caution = self.setbacks + 1, self.caution + (not is_explained)
         self.gains = gains.select(self.gains_type, self.tuning, self.head, self.settings)
-        if not self.frozen:
-            for array, remembered in zip(self.model_arrays(), self._remembered, strict=True):
-                array[...] = remembered
         self.restart()
         self.look_ahead()
 

@@ -12,6 +12,9 @@ FAR, FARTHEST = 0.8, math.radians(60)
 MEAN_TIME, MEAN_SHARE = 0.5, 0.6
 """The joint's mean over this many seconds must also be past this share of that angle. So a shake
 that fills the range starts none."""
+CARRIED = math.radians(2)
+"""And that mean must have moved out this far since the gaze was last held by a target or a goal,
+unless the gaze is at its limit. So a target that is hidden for a moment is not given up."""
 SPEED_SHARE, SHORTEST = 0.6, 0.15
 """A quick phase peaks at this share of the top speed, and lasts at least this many seconds."""
 MARGIN, PLAY = math.radians(5), math.radians(15)
@@ -28,7 +31,10 @@ class QuickPhases:
         ranges = np.radians([joint.range_deg for joint in head.chain])
         self._far = np.clip(FAR * ranges, -FARTHEST, FARTHEST).tolist()
         self._speeds = SPEED_SHARE * np.radians([joint.max_speed_deg_s for joint in head.chain])
-        self._means = [0.0] * len(head.chain)
+        last = head.chain[-1].part  # The gaze is at its limit when a joint of this part is.
+        is_last = np.array([[joint.part == last] for joint in head.chain])
+        self._limits = np.where(is_last, np.abs(ranges) - CARRIED / 2, np.inf).tolist()
+        self._means, self._held = [0.0] * len(head.chain), [0.0] * len(head.chain)
         self._plan: list[Array] = []
 
     def watch(self, angles: Array, axes: tuple[int, ...]) -> float | None:
@@ -41,13 +47,14 @@ class QuickPhases:
         means, rate, start = self._means, self._period / MEAN_TIME, None
         for j, angle in enumerate(angles.tolist()):
             means[j] += rate * (angle - means[j])
-            far = self._far[j][angle > 0]
-            if (
-                self._about[j] in axes
-                and far
-                and min(angle, means[j] / MEAN_SHARE, key=abs) / far > 1
-            ):
-                start = self._about[j]
+            if self._about[j] not in axes:
+                self._held[j] = means[j]
+                continue
+            side, far = math.copysign(1.0, angle), abs(self._far[j][angle > 0])
+            if min(side * angle, side * means[j] / MEAN_SHARE) > far > 0:
+                is_carried = side * (means[j] - self._held[j]) > CARRIED
+                if is_carried or side * angle > self._limits[j][angle > 0]:
+                    start = self._about[j]
         if start is None or self._plan:
             return None
         turn = np.where(np.equal(self._about, start), -angles, np.nan)
@@ -55,7 +62,7 @@ class QuickPhases:
         x = np.linspace(0, 1, math.ceil(duration / self._period) + 1)
         shares = np.diff(x**3 * (10 - 15 * x + 6 * x**2))
         self._plan = list(np.outer(shares[::-1], turn) / self._period)
-        self._means = [0.0] * len(means)
+        self._means, self._held = [0.0] * len(means), [0.0] * len(means)
         return len(shares) * self._period
 
     def velocities(self) -> Array | None:

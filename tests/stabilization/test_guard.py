@@ -1,5 +1,6 @@
 """A head that is not as it was described."""
 
+import copy
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from scipy import signal
 from gazelab.analysis.slip import score, sliding_slip
 from gazelab.envs.head.settings import Faults, TrialSettings
 from gazelab.envs.head.trace import run_trial
+from gazelab.envs.head.trial import Trial
 from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.guard import probe
 from gazelab.stabilization.guard.history import Excerpt, History
@@ -139,3 +141,15 @@ def test_models_load_across_the_border_of_the_sensor_profiles(tmp_path):
     saved.save(tmp_path / "models.npz")
     loaded.load(tmp_path / "models.npz")
     np.testing.assert_array_equal(loaded.weights, saved.weights)
+
+
+@pytest.mark.parametrize("name", ["predictive", "cerebellar", "rls"])
+def test_a_copy_made_in_mid_trial_goes_on_like_the_original(name):
+    with Trial(TrialSettings(retina="geometric")) as trial:
+        controller = make_controller(name, trial.head)
+        while trial.time < 1:
+            trial.step(controller(trial.readings))
+        twin = copy.deepcopy(controller)
+        while trial.time < 2:
+            np.testing.assert_array_equal(twin(trial.readings), sent := controller(trial.readings))
+            trial.step(sent)

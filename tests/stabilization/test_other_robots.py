@@ -134,3 +134,13 @@ def test_flow_cancels_the_translation_with_a_noisy_target_or_none(name, noise):
     control = flow_from_target(make_controller(name, icub_head("modern")), noise)
     with_flow, without = (score(run_trial(settings, each), -2) for each in (control, blind))
     assert with_flow["slip_deg_s"] < without["slip_deg_s"] / 3
+
+
+def test_a_target_far_to_the_side_is_not_given_up_while_it_is_hidden():
+    def target(time):
+        azimuth = min(0.5 * time, 1.2)
+        return 1.3 * (math.cos(azimuth) - 1), 1.3 * math.sin(azimuth), 0
+
+    stimulus = Stimulus(frequency=0, target=target, light=lambda t: not 5 < t < 7, duration=8)
+    trace = run_trial(geometric(), make_controller("predictive", PAN_TILT), stimulus, head=PAN_TILT)
+    assert score(trace, 5)["off_centre_deg"] < 3

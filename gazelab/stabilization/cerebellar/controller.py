@@ -1,12 +1,13 @@
 """The `cerebellar` controller: the reflexes of `Pd`, each with its internal model."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization import gains, model_file
-from gazelab.stabilization.cerebellar.internal_models import INPUTS, InternalModel
+from gazelab.stabilization.cerebellar.internal_models import INPUTS, MAX_COMMAND, InternalModel
 from gazelab.stabilization.cerebellar.reflexes import EXTRA_HOLD, Pd
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
@@ -29,6 +30,9 @@ MAX_OVERDUE_SHARE = 0.15
 FIRST_VIGOUR, RISE_TIME = 0.4, 4.0
 """Untrained, the three reflexes would each learn the same error, and together overshoot. So their
 teaching starts at this share, and rises at the rate of all in this time (s); slower after harm."""
+SURPRISE, LEAST_SURPRISE, USUAL_TIME = 2.0, math.radians(2), 1.5
+"""An error teaches no more than this multiple of its mean over this time (s), plus this much
+(rad/s). The onset of a turn would otherwise overwrite what the models know."""
 LONGEST_MEMORY = 100.0
 """The time constant (s) with which an old receptive field forgets."""
 TO_ERRORS = np.array([[1.0, 0, 0, 0], [0, 1, 0, 0], [1, 0, -1, 0], [0, 1, 0, -1]])
@@ -74,7 +78,7 @@ class Cerebellar(Pd):
         self._past = DelayLine(9 * (1 + INPUTS), self.head.period)  # Outputs, and then inputs.
         self._drift = np.zeros((len(REFLEXES), 3))
         self._active_for = [0.0] * len(REFLEXES)
-        self._overdue_share = 0.0
+        self._overdue_share, self._usual_error = 0.0, [MAX_COMMAND / 10] * len(REFLEXES)
         is_trained = any(model.counts.any() for model in self.models)
         if not is_trained:
             self.make_models()  # The guard may have changed the delays, and so the gains.
@@ -125,12 +129,19 @@ class Cerebellar(Pd):
             then = self._past.ago(loop_delay * self.settings.eligibility_trace)
             outputs, inputs = then[:9].reshape(3, 3), then[9:].reshape(3, 3, INPUTS)
             error = self._vigour * teaching_gain * self.signals[reflex, PD]
+            error *= self._trust(reflex, math.hypot(*error.tolist()))
             if reflex == VOR:
                 # Eq. 12. The OKR's PD term reports an error one loop delay after its cause. The
                 # output of its model has no such delay, so it is taken from that earlier time.
                 error += self.signals[OKR, PD] + outputs[OKR]
             model = self.models[reflex]
             model.learn(inputs[reflex, model.axes], outputs[reflex, model.axes], error[model.axes])
+
+    def _trust(self, reflex: int, error: float) -> float:
+        """A factor on an error: 1, or less while it is far larger than it has been of late."""
+        usual, limit = self._usual_error, SURPRISE * self._usual_error[reflex] + LEAST_SURPRISE
+        usual[reflex] += self.head.period / USUAL_TIME * (min(error, limit) - usual[reflex])
+        return limit / max(error, limit)
 
     def save(self, path: str | Path) -> None:
         arrays = {"scales": self._scales}

@@ -37,9 +37,13 @@ class Guarded(Protocol):
     chain: Chain
     now: float
     then: Pose
+    frozen: bool
 
     def refit(self, head: Head) -> None:
         """Work with a better description from now on."""
+
+    def forget(self) -> Iterator[None]:
+        """Drop what has been learned in this trial, a little for each `yield`."""
 
     def forget_vision(self) -> None:
         """Drop what the OKR has learned from a camera whose delay was wrong."""
@@ -69,12 +73,22 @@ class Guard:
         self._judge = judge.Judge(controller.chain.eye, self.history.step)
         self._pause = self._working_time = 0.0
         self._probes = 0
-        self.update = self._watch().__next__
+        self._work: Iterator[None] | None = None
+
+    def update(self) -> None:
+        self._work = self._work or self._watch()
+        next(self._work)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy starts its checks again, since Python cannot copy a generator."""
+        return vars(self) | {"_work": None}
 
     def _watch(self) -> Iterator[None]:
         """The guard's whole life. Each `yield` ends a tick's work, so no tick takes long."""
         controller, strikes = self._controller, 0
         started = refitted = controller.now
+        if self.reason is not None:  # This is a copy of a guard that was backed off.
+            yield from self._back_off(Harm.MORE_SLIP)
         while True:
             yield from self._wait(CHECK_TIME)
             harm = self._check(started)
@@ -131,6 +145,7 @@ class Guard:
         seconds = min(controller.now - self.blind_until, seconds)
         if seconds > 1.0:
             window, step = self.history.window(seconds), self.history.step
+            yield
             head = yield from refit_drives(controller.head, window, step, is_open)
             if head is not controller.head:
                 yield
@@ -141,6 +156,7 @@ class Guard:
         self.reason = f"backed off: {harm.value[0]}, so it is measuring the head"
         moves, slip = controller.moving_joints(), self._judge.uncontrolled
         past = self.history.window(2.0).set_points
+        yield
         plan = probe.velocities(past, moves, slip, stated.period, self._probes)
         latency = max(vars(stated.delays).values()) / 1000
         for row in plan[: round((probe.DURATION + latency) / stated.period)]:
@@ -156,6 +172,8 @@ class Guard:
             self.reason = "backed off: it adds to the slip, although the head is as described"
             self._pause = min(max(2 * self._pause, probe.DURATION), LONGEST_PAUSE)
         yield from self._wait(self._pause)
+        if not controller.frozen:
+            yield from controller.forget()
         controller.resume(controller.head.delays != stated.delays or harm is Harm.WRONG_DELAY)
         self.reason, self._resumed = None, controller.now + latency
         self._working_time, self._probes = 0.0, self._probes + 1

@@ -63,7 +63,7 @@ class Predictive(ReflexController):
         self.filters = filter_bank.make_filters(self.gains, self.head.period)
 
     def model_arrays(self) -> list[np.ndarray]:
-        return [self.filters.view(np.uint8)]
+        return list(self.filters.view(np.uint8))
 
     def forget_vision(self) -> None:
         self._forecast.forget_vision()
