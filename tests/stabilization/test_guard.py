@@ -79,6 +79,19 @@ def test_a_head_that_is_as_described_is_left_alone(name, stimulus):
     assert not unwell and controller.head == icub_head()
 
 
+def test_a_calibrated_drive_with_much_inertia_is_not_refitted_for_the_worse():
+    def head(lag_ms, late_ms):
+        drive = {"time_constant_ms": lag_ms, "command": "position"}
+        joints = tuple(replace(joint, **drive) for joint in load_head(PAN_TILT).joints)
+        delays = Delays(10 + late_ms, 10 + late_ms, 40 + late_ms)
+        return replace(load_head(PAN_TILT), joints=joints, delays=delays)
+
+    faults = Faults(drive_damping_ratio=0.56)
+    trial = TrialSettings(rig="torso", sensors="modern", retina="geometric", faults=faults)
+    trace = run_trial(trial, make_controller("predictive", head(61, 27)), head=head(51, 0))
+    assert sliding_slip(trace)[500:].max() < NO_CONTROL["torso"] / 10
+
+
 @pytest.mark.parametrize(("missing", "said"), [("gyro", "gyro"), ("encoders", "encoder")])
 def test_a_required_reading_that_never_comes_shows_in_health(missing, said):
     controller, rng = make_controller("predictive", icub_head()), np.random.default_rng(0)
@@ -105,7 +118,7 @@ def test_the_fit_recovers_a_drive_that_scipy_simulates(lag, gain, ticks_late, se
     angles = signal.lsim(([gain], [lag, 1]), sent, time, interp=False)[1]
     window = Excerpt(sent[None, 100:], angles[None, 100 - ticks_late : -ticks_late], None, None)
     joint = Joint("pan", (0, 0, 1), (0, 0, 0), (-90, 90), command="position")
-    fitting = refit_drives(Head((joint,), delays=Delays(80, 75, 80)), window, 0.01, is_open=True)
+    fitting = refit_drives(Head((joint,), delays=Delays(80, 75, 80)), window, 0.01, True, True)
     with pytest.raises(StopIteration) as end:
         while True:
             next(fitting)

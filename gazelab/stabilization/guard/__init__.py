@@ -23,7 +23,7 @@ from gazelab.stabilization.kinematics import Chain, Pose
 
 CHECK_TIME, REFIT_TIME = 0.05, 0.3
 """Seconds between checks for harm, and between checks of the drives."""
-GOOD_SHARE, TRIAL_TIME = 0.1, 3.0
+GOOD_SHARE, TRIAL_TIME = 0.2, 3.0
 """After this many seconds of motion, nothing is refitted while slip is under this share of no
 control's."""
 LONGEST_PAUSE = 30.0
@@ -104,13 +104,9 @@ class Guard:
             elif not harm and is_in_doubt and controller.now >= refitted + REFIT_TIME:
                 yield
                 before = controller.head.delays
-                yield from self._refit(2.5, self._judge.is_poor)
-                if controller.head.delays != before and self._probes:  # All have moved together.
-                    ms = before.encoders_ms
-                    self._set_delays(
-                        {name: (old - ms) / 1000 for name, old in vars(before).items()}
-                    )
-                elif controller.head.delays != before:
+                is_poor = self._judge.is_poor
+                yield from self._refit(2.5, is_poor, may_retime=is_poor and not self._probes)
+                if controller.head.delays != before:
                     yield from self._back_off(Harm.WRONG_DELAY)
                 refitted = controller.now
 
@@ -140,13 +136,13 @@ class Guard:
             controller.forget_vision()
             self._retimed = controller.now
 
-    def _refit(self, seconds: float, is_open: bool) -> Iterator[None]:
+    def _refit(self, seconds: float, is_needed: bool, may_retime: bool) -> Iterator[None]:
         controller = self._controller
         seconds = min(controller.now - self.blind_until, seconds)
         if seconds > 1.0:
             window, step = self.history.window(seconds), self.history.step
             yield
-            head = yield from refit_drives(controller.head, window, step, is_open)
+            head = yield from refit_drives(controller.head, window, step, is_needed, may_retime)
             if head is not controller.head:
                 yield
                 controller.refit(head)
@@ -164,7 +160,7 @@ class Guard:
             yield
         self.velocities, window = np.zeros(len(moves)), self.history.window(probe.DURATION)
         yield
-        yield from self._refit(3.5, is_open=True)
+        yield from self._refit(3.5, is_needed=True, may_retime=True)
         yield from self._measure_delays(window, moves)
         if controller.head is not stated or start > self._resumed + LONGEST_PAUSE:
             self._pause = 0.0

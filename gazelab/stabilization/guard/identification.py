@@ -20,6 +20,8 @@ SETTLING_TIME, HIGH_PASS_HZ = 0.5, 2.0
 """The start of a window is left out, and the error is high-passed, since offsets do no harm."""
 LEAST_ERROR = math.radians(0.01)
 """An RMS error of this size, beside the encoders' steps, is no reason to change the model."""
+FAR, LEAST_CHANGE = 0.2, 0.005
+"""A model is far off if it misses this share of the motion. A delay changes by at least this (s)."""
 DRIVE_EVIDENCE, FRICTION_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.6, 0.6
 """A new drive must cut the squared error to the first share. A new friction or delay must cut what
 is then left to the second or the third."""
@@ -119,13 +121,15 @@ def modelled(head: Head, window: Excerpt, step: float) -> Excerpt:
 
 
 def refit_drives(
-    head: Head, window: Excerpt, step: float, is_open: bool
+    head: Head, window: Excerpt, step: float, is_needed: bool, may_retime: bool
 ) -> Generator[None, None, Head]:
     """The head with the drives and the encoders' delay that the window shows beyond doubt.
 
     It yields after each small piece of work, and returns `head` itself if nothing has changed.
-    While a controller cancels the base's motion, inertia looks like a small change of the delay.
-    So only a window that `is_open`, with little cancelled, may change it by little.
+
+    No real drive is of first order, so on motion at one frequency some other numbers always fit
+    better, and may fit worse at every other frequency. Unless a change `is_needed`, only a drive
+    that is far from its model is therefore refitted. The delay changes only if it `may_retime`.
     """
     floor = window.encoders.shape[1] * (
         math.radians(head.encoder_step_deg) ** 2 / 12 + LEAST_ERROR**2
@@ -136,7 +140,8 @@ def refit_drives(
     for prior, (sent, read, drive) in zip(priors, data, strict=True):
         before.append(np.square(_errors(prior, sent, read, drive)).sum() + floor)
         motion.append(np.square(_errors(prior, np.zeros_like(sent), read, drive)).sum())
-    doubtful = [j for j, cost in enumerate(before) if DRIVE_EVIDENCE * cost > 1.5 * floor]
+    allowed = np.maximum(1.5 * floor / DRIVE_EVIDENCE, FAR**2 * np.array(motion) * (not is_needed))
+    doubtful = np.flatnonzero(before > allowed).tolist()
     fits = {}
     for j in doubtful:
         yield
@@ -145,13 +150,12 @@ def refit_drives(
         return head
 
     worst, shifted = max(doubtful, key=lambda j: fits[j][1]), []
-    for start in (delay, delay / 2, min(1.5 * delay + 0.03, 0.3)):
+    for start in (delay, delay / 2, min(1.5 * delay + 0.03, 0.3)) if may_retime else ():
         yield
         shifted.append(_fit(priors[worst], np.r_[start, priors[worst][1:]], 0, data[worst], floor))
-    parameters, cost = min(shifted, key=lambda fit: fit[1])
+    parameters, cost = min(shifted, key=lambda fit: fit[1], default=fits[worst])
     least = min(DELAY_EVIDENCE * fits[worst][1], DRIVE_EVIDENCE * before[worst], motion[worst] / 10)
-    least_change = 0.005 if is_open else max(0.015, 0.2 * min(parameters[DELAY], delay))
-    if cost < least and abs(parameters[DELAY] - delay) > least_change:
+    if cost < least and abs(parameters[DELAY] - delay) > LEAST_CHANGE:
         delay = float(parameters[DELAY])
         for j in doubtful:
             yield
