@@ -20,8 +20,11 @@ SETTLING_TIME, HIGH_PASS_HZ = 0.5, 2.0
 """The start of a window is left out, and the error is high-passed, since offsets do no harm."""
 LEAST_ERROR = math.radians(0.01)
 """An RMS error of this size, beside the encoders' steps, is no reason to change the model."""
-FAR, LEAST_CHANGE = 0.2, 0.005
-"""A model is far off if it misses this share of the motion. A delay changes by at least this (s)."""
+FAR, PROOF = 0.2, 0.12
+"""A model is far off if it misses this share of the motion. One that is not gives way only to one
+with this share of its squared error."""
+LEAST_CHANGE = 0.005
+"""A delay changes by at least this many seconds."""
 DRIVE_EVIDENCE, FRICTION_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.6, 0.6
 """A new drive must cut the squared error to the first share. A new friction or delay must cut what
 is then left to the second or the third."""
@@ -128,8 +131,8 @@ def refit_drives(
     It yields after each small piece of work, and returns `head` itself if nothing has changed.
 
     No real drive is of first order, so on motion at one frequency some other numbers always fit
-    better, and may fit worse at every other frequency. Unless a change `is_needed`, only a drive
-    that is far from its model is therefore refitted. The delay changes only if it `may_retime`.
+    better, and may fit worse at every other frequency. Unless a change `is_needed`, it therefore
+    takes a large error or a far better fit. The delay changes only if it `may_retime`.
     """
     floor = window.encoders.shape[1] * (
         math.radians(head.encoder_step_deg) ** 2 / 12 + LEAST_ERROR**2
@@ -140,8 +143,7 @@ def refit_drives(
     for prior, (sent, read, drive) in zip(priors, data, strict=True):
         before.append(np.square(_errors(prior, sent, read, drive)).sum() + floor)
         motion.append(np.square(_errors(prior, np.zeros_like(sent), read, drive)).sum())
-    allowed = np.maximum(1.5 * floor / DRIVE_EVIDENCE, FAR**2 * np.array(motion) * (not is_needed))
-    doubtful = np.flatnonzero(before > allowed).tolist()
+    doubtful = [j for j, cost in enumerate(before) if DRIVE_EVIDENCE * cost > 1.5 * floor]
     fits = {}
     for j in doubtful:
         yield
@@ -166,7 +168,8 @@ def refit_drives(
 
     joints = {joint.name: joint for joint in head.joints}
     for j, (parameters, cost) in fits.items():
-        if cost < min(DRIVE_EVIDENCE * before[j], motion[j] / 10):
+        evidence = DRIVE_EVIDENCE if is_needed or before[j] > FAR**2 * motion[j] else PROOF
+        if cost < min(evidence * before[j], motion[j] / 10):
             lag = min(max(1000 * math.exp(parameters[LOG_LAG]), 1.0), 500.0)
             gain, friction = math.exp(parameters[LOG_GAIN]), math.degrees(parameters[FRICTION])
             for joint in head.joints:
