@@ -26,6 +26,7 @@ from gazelab.recordings.stamps import unwrap
 from gazelab.recordings.table import Table, open_table
 from gazelab.recordings.text import HEAD_LINES, read_utf8
 
+_LEAST_UNIX_NS = 1e17
 # Comments that hold no titles, and then eight numbers with spaces between them.
 _UNTITLED_TUM = re.compile(
     rb"(?:[ \t]*+(?:#(?!.*(?:q_?[wx0]|quat|gyr|acc))[^\r\n]*+)?(?:\r\n?+|\n)){0,%d}+"
@@ -91,7 +92,10 @@ def _open(path: Path, given: MotionSettings) -> Table:
         has_quaternions = quats.size and np.allclose(np.linalg.norm(quats, axis=1), 1, atol=0.05)
         if has_quaternions and not is_imu_header(table.columns):
             _check_scalar_last(path, quats, given)
-            columns = [parse_title(*title) for title in enumerate(TUM_TITLES)]
+            # Trackers that are scored on EuRoC write this layout with Unix times in ns.
+            is_ns = float(rows[0][0].replace(",", ".")) > _LEAST_UNIX_NS
+            titles = (f"timestamp ({given.time_unit or ('ns' if is_ns else 's')})", *TUM_TITLES[1:])
+            columns = [parse_title(*title) for title in enumerate(titles)]
             return replace(table, header=replace(table.header, columns=columns))
     return open_table(path, is_imu_header, WANTED, names=given.columns, text=text)
 

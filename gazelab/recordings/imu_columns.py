@@ -26,7 +26,8 @@ RADIANS_PER = {"deg/s": np.pi / 180, "rad/s": 1.0}
 WANTED = (
     "gyroscope columns such as gyro_x_deg_s, gyro_y_deg_s and gyro_z_deg_s, or a quaternion's qw, "
     "qx, qy and qz. Name other columns with --columns [TIME] X Y Z, by title or by number from 1, "
-    "with --time-unit, --gyro-unit or --columns-are, and with the axes --forward and --up"
+    "with --time-unit, --gyro-unit or --columns-are, with the axes --forward and --up, and "
+    "with any positions in --position-columns"
 )
 
 Group = tuple[Column, ...]

@@ -47,6 +47,7 @@ LENGTH_SPELLINGS = {
     "in": "in|inch(es)?",
 }
 _LENGTH = f"({'|'.join(LENGTH_SPELLINGS.values())})?"
+_BODY_WORD = "(base|body|trunk|torso|pelvis|root|head|world)"
 _POSITION_WORD = "(pos(e|ition)?|trans(lation)?|loc(ation)?)"
 
 
@@ -97,7 +98,8 @@ class ImuFormat(TableFormat):
     matrix: tuple[Titles, ...] = ()
     position: tuple[Titles, ...] = (
         Titles(f"(.*{_POSITION_WORD}{{}}|{{}}{_POSITION_WORD}|[pt]{{}}){_LENGTH}"),
-        Titles(f"{{}}{_LENGTH}"),
+        Titles(f"{_BODY_WORD}?{{}}{_LENGTH}"),
+        Titles(f"{_BODY_WORD}?{_POSITION_WORD}{{}}{_LENGTH}", "012"),
     )
     length_unit: LengthUnit | None = None
     inverse: bool = False
