@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from gazelab.errors import InputError
 from gazelab.ros import messages
-from gazelab.ros.inputs import Topic
+from gazelab.ros.inputs import Inputs, Topic
 from gazelab.ros.loop import ControlLoop
 from gazelab.ros.settings import NodeSettings
 from gazelab.stabilization.controller import Controller
-from gazelab.stabilization.head import Camera
+from gazelab.stabilization.head import Camera, load_head
 
 HEAD = Path(__file__).with_name("head.toml")
 HEADER = Fields(stamp=Fields(sec=0, nanosec=0))
@@ -39,9 +39,8 @@ def joints(**angles):
 def image(encoding, pixels, padding=0):
     height, width = pixels.shape[:2]
     rows = np.pad(pixels.reshape(height, -1), [(0, 0), (0, padding)]).astype(np.uint8)
-    return Fields(
-        encoding=encoding, height=height, width=width, step=rows.shape[1], data=rows.tobytes()
-    )
+    shape = {"height": height, "width": width, "step": rows.shape[1]}
+    return Fields(header=HEADER, encoding=encoding, data=rows.tobytes(), **shape)
 
 
 @pytest.fixture
@@ -161,6 +160,32 @@ def test_only_the_signals_that_an_imu_fills_in_are_used():
     assert (values["orientation"], values["accelerometer"]) == ((0.8, 0.6, 0, 0), (0, 0, 9.8))
     marks = {f"{name}_covariance": [-1.0] for name in filled}
     assert set(messages.imu_values(imu(**filled, **marks))) == {"gyro"}
+
+
+@pytest.mark.parametrize("vision", ["ball", "flow", "target", "flow+target"])
+def test_each_vision_reads_its_own_topics(vision):
+    head = load_head(HEAD)
+    camera, inputs = head.camera, Inputs(head, NodeSettings(HEAD, vision=vision))
+    size = camera.height_px, camera.width_px
+    scene = np.random.default_rng(0).integers(0, 256, (size[0] // 4, size[1] // 4, 1))
+    scene = np.kron(scene, np.ones((4, 4, 3)))
+    scene[20:30, 99:109] = [0, 0, 255]  # A red ball, in BGR.
+    assert ("image is silent" in inputs.silence(1.0)) == (vision != "target")
+    assert ("target is silent" in inputs.silence(1.0)) == ("target" in vision)
+    for frame in range(2):  # The scene moves to the right by a pixel.
+        sent = BOTH | {"image": image("bgr8", np.roll(scene, frame, axis=1))}
+        sent["target"] = Fields(header=HEADER, point=vector(1, 0, 1))
+        for topic in inputs.topics:
+            inputs.receive(topic, sent[topic], 1 + frame / 50)
+    readings = inputs.readings(1.02)
+    assert inputs.silence(1.02) is None
+    assert (readings.flow is None) == ("flow" not in vision)
+    assert (readings.target is None) == (vision == "flow")
+    if readings.flow:
+        assert readings.flow.value[2] == pytest.approx(50 / camera.focal_length_px, rel=0.1)
+    if readings.target:
+        expected = camera.direction_of(104.5, 24.5) if vision == "ball" else (np.pi / 4, 0)
+        assert readings.target.value == pytest.approx(expected, abs=0.002)
 
 
 def test_a_target_is_a_point_in_the_optical_frame():

@@ -103,6 +103,7 @@ def test_it_steadies_the_image_and_stops_the_joints_when_it_must(tmp_path):
     uncontrolled = SWAY * 2 * np.pi * np.sqrt((0.7**2 + 1) / 2)
     assert np.sqrt(np.mean(between(rows, 6, 8)[:, 1] ** 2)) < 0.2 * uncontrolled
     assert np.abs(np.diff(rows[:, 3], prepend=0.2)).max() < 0.05  # The tilt never jumps.
+    assert np.sqrt(np.mean(between(rows, 1, 3)[:, 1] ** 2)) < 0.5 * uncontrolled  # Nor waits.
 
     for topic, start, end in silences:
         _, _, pan, tilt, velocity, set_point = between(rows, start + 0.26, end).T
