@@ -12,6 +12,8 @@ LEAST_IN_VIEW = 0.5
 """Vision is not called clear if the target was seen for less than this share of the time."""
 MOST_OFF_CENTRE_DEG = 20.0
 """Nor is it if a hidden target was further than this from the line of sight."""
+MOSTLY_CLEAR = 0.75
+"""If vision is clear for this share of the time, a large RMS slip comes from brief movements."""
 WORSE_FACTOR, WORSE_MARGIN_DEG_S = 1.005, 0.005
 """Slip counts as worse than with no control only beyond rounding."""
 
@@ -52,9 +54,14 @@ def _on_slip(controller: str, ours: Measurement, unstabilized: Measurement) -> s
         f"{duration:.4g} s)."
     ]
     is_worse = slip > WORSE_FACTOR * without + WORSE_MARGIN_DEG_S
-    if is_worse:
-        sentences.append("The controller did worse than no control.")
     by_flow = "flow_share" in figures
+    usually_clear = max(MOSTLY_CLEAR, unstabilized.figures["clear_share"])
+    if is_worse and by_flow and figures["clear_share"] > usually_clear:
+        sentences.append(
+            "That is worse than no control because of brief fast movements, such as quick phases."
+        )
+    elif is_worse:
+        sentences.append("The controller did worse than no control.")
     seen = figures["flow_share" if by_flow else "target_in_view"]
     is_lost = by_flow and figures["off_centre_deg"] > MOST_OFF_CENTRE_DEG
     if slip >= CLEAR_VISION_DEG_S or (seen >= LEAST_IN_VIEW and not is_lost):

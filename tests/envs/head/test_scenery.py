@@ -83,6 +83,9 @@ def test_in_a_turn_the_slip_of_a_hidden_target_is_that_of_the_still_scene(tmp_pa
     with Trial(settings, vision=lambda image, time: Percept(flow=[0, 0, 0])) as trial:
         ours = measure(trial, hold)
     assert ours.figures["flow_share"] == 1 and "was hidden" in verdict_on("none", ours, ours)
+    for share, blamed in ((0.9, "such as quick phases"), (0.5, "did worse than no control")):
+        figures = ours.figures | {"slip_deg_s": 999.0, "clear_share": share}
+        assert blamed in verdict_on("predictive", dataclasses.replace(ours, figures=figures), ours)
     speeds = np.hypot(ours.ending["slip_u_deg_s"], ours.ending["slip_v_deg_s"])[1:]
     assert ours.figures["clear_share"] == pytest.approx(np.mean(speeds < 4))
     pd.DataFrame(ours.ending).to_csv(tmp_path / "trace.csv", na_rep="NaN", index=False)
