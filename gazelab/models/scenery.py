@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import mujoco
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gazelab.models import textures
+from gazelab.models.faces import Face, add_faces, box_faces
 from gazelab.models.rig_scenes import DECORATION_GROUP
 from gazelab.models.textures import Texture
 
@@ -86,9 +86,9 @@ def textured_room(scene: mujoco.MjSpec, layout: Layout) -> None:
         low, high = layout.swept + np.array([[-0.8, -0.8, 0], [0.8, 0.8, 3]])
         _stand_along_walls(scene, low, high)
     scene.delete(scene.geom("floor"))
-    faces = _box((low, high), 3.0, inward=True)
-    _add(scene, "walls", textures.dead_leaves(1, (0.95, 0.95, 0.9)), faces[:4] + faces[5:])
-    _add(scene, "ground", textures.dead_leaves(2, (0.6, 0.62, 0.66)), faces[4:5])
+    faces = box_faces((low, high), 3.0, inward=True)
+    add_faces(scene, "walls", textures.dead_leaves(1, (0.95, 0.95, 0.9)), faces[:4] + faces[5:])
+    add_faces(scene, "ground", textures.dead_leaves(2, (0.6, 0.62, 0.66)), faces[4:5])
 
 
 def striped_drum(scene: mujoco.MjSpec, layout: Layout) -> None:
@@ -107,11 +107,11 @@ def striped_drum(scene: mujoco.MjSpec, layout: Layout) -> None:
     along, half_height = np.linspace(0, DRUM_TILES, DRUM_FACETS + 1), 3 * radius
     tiles_up = 3 * DRUM_TILES / math.tau
     facets = [
-        _Face((a + b) / 2, (b - a) / 2, half_height * UP, (u, next_u), (-tiles_up, tiles_up))
+        Face((a + b) / 2, (b - a) / 2, half_height * UP, (u, next_u), (-tiles_up, tiles_up))
         for a, b, u, next_u in zip(rim, rim[1:], along, along[1:], strict=False)
     ]
     drum = scene.worldbody.add_body(name=DRUM, mocap=True, pos=centre)
-    _add(scene, "stripes", textures.stripes(STRIPE_PAIRS), facets, drum)
+    add_faces(scene, "stripes", textures.stripes(STRIPE_PAIRS), facets, drum)
 
 
 @dataclass(frozen=True)
@@ -140,18 +140,10 @@ class Wallpaper:
         pixel = layout.distance * max(self.view[0] / width, self.view[1] / height)
         image = textures.without_red(self.image) if layout.has_ball else self.image
         # The image itself is the top left quarter of the texture.
-        faces = _box((low, high), 2 * pixel * np.array([width, height]), inward=True, middle=0.25)
-        _add(scene, "wallpaper", textures.mirrored(image), faces)
-
-
-class _Face(NamedTuple):
-    """A rectangle as its centre and half of each side, and the texture's tiles along each."""
-
-    centre: np.ndarray
-    right: np.ndarray
-    up: np.ndarray
-    across: tuple[float, float]
-    down: tuple[float, float]
+        faces = box_faces(
+            (low, high), 2 * pixel * np.array([width, height]), inward=True, middle=0.25
+        )
+        add_faces(scene, "wallpaper", textures.mirrored(image), faces)
 
 
 def _stand_round_target(scene: mujoco.MjSpec, layout: Layout, floor: float) -> None:
@@ -164,13 +156,13 @@ def _stand_round_target(scene: mujoco.MjSpec, layout: Layout, floor: float) -> N
         corners[0, 2] = min(floor, corners[1, 2] - 0.01)
         return np.sort(corners, axis=0)
 
-    screen = _box(standing((0, 0.01), (-0.4, 0.4), 0.5), layout.distance)
+    screen = box_faces(standing((0, 0.01), (-0.4, 0.4), 0.5), layout.distance)
     front = [face for face in screen if np.cross(face.up, face.right).dot(axes[0]) > 0]
-    _add(scene, "screen", textures.dead_leaves(3, (0.85, 1, 0.9)), front)
+    add_faces(scene, "screen", textures.dead_leaves(3, (0.85, 1, 0.9)), front)
     near = [standing((-0.45, -0.42), (0.24, 0.27), 1), standing((-0.4, -0.2), (-0.5, -0.2), -0.2)]
     far = [standing((0.5, 0.9), (0.85, 1.3), 0.3), standing((0.8, 1.2), (-1.6, -1.05), 0.1)]
-    faces = [face for corners in near + far for face in _box(corners, 1.5 * layout.distance)]
-    _add(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
+    faces = [face for corners in near + far for face in box_faces(corners, 1.5 * layout.distance)]
+    add_faces(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
 
 
 def _stand_along_walls(scene: mujoco.MjSpec, low: np.ndarray, high: np.ndarray) -> None:
@@ -182,63 +174,5 @@ def _stand_along_walls(scene: mujoco.MjSpec, low: np.ndarray, high: np.ndarray) 
             foot = np.array([*wall[:2], low[2]])
             foot[along], half = place, np.full(2, 0.8)
             half[along] = rng.uniform(0.2, 0.5)
-            faces += _box(foot + np.array([[*-half, 0], [*half, rng.uniform(0.5, 2.2)]]), 2.0)
-    _add(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP
-
-
-def _box(
-    corners: ArrayLike,
-    tile: float | np.ndarray,
-    inward: bool = False,
-    middle: float = 0.0,
-) -> list[_Face]:
-    """The four sides, the bottom and the top of a box, seen from outside or from within.
-
-    Its corners are the least and the greatest, shape (2, 3). A tile of the texture is `tile` wide
-    and high (m), and its point (`middle`, `middle`) lies at the centre of each face.
-    """
-    low, high = np.asarray(corners)
-    centre, half, faces = (low + high) / 2, (high - low) / 2, []
-    x, y, z = np.eye(3)
-    for outward, up in ((x, z), (-x, z), (y, z), (-y, z), (-z, x), (z, x)):
-        right = np.cross(outward, up) * (1 if inward else -1)
-        across, down = half.dot(np.abs([right, up]).T) / tile
-        tiles = (middle - across, middle + across), (middle - down, middle + down)
-        faces.append(_Face(centre + half * outward, half * right, half * up, *tiles))
-    return faces
-
-
-def _add(
-    scene: mujoco.MjSpec,
-    name: str,
-    texture: Texture,
-    faces: list[_Face],
-    body: mujoco.MjsBody | None = None,
-) -> mujoco.MjsGeom:
-    """Add faces that share a texture, as one mesh."""
-    height, width, _ = texture.shape
-    flat = mujoco.mjtTexture.mjTEXTURE_2D
-    image = scene.add_texture(name=name, type=flat, width=width, height=height, nchannel=3)
-    image.data = texture.tobytes()
-    material = scene.add_material(name=name, emission=1, specular=0)
-    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
-    corners = ((0, 0), (0, 1), (1, 1), (1, 0))  # Anticlockwise from the top left.
-    points = [
-        f.centre + (2 * i - 1) * f.right - (2 * j - 1) * f.up for f in faces for i, j in corners
-    ]
-    triangles = (4 * np.arange(len(faces))[:, None] + [0, 1, 2, 0, 2, 3]).ravel()
-    scene.add_mesh(
-        name=name,
-        uservert=np.ravel(points),
-        userface=triangles,
-        usertexcoord=np.ravel([(f.across[i], f.down[j]) for f in faces for i, j in corners]),
-        userfacetexcoord=triangles,
-        inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
-    )
-    return (body or scene.worldbody).add_geom(
-        scene.find_default("room"),
-        name=name,
-        type=mujoco.mjtGeom.mjGEOM_MESH,
-        meshname=name,
-        material=name,
-    )
+            faces += box_faces(foot + np.array([[*-half, 0], [*half, rng.uniform(0.5, 2.2)]]), 2.0)
+    add_faces(scene, "things", textures.dead_leaves(4, (0.55, 0.75, 1)), faces).group = THINGS_GROUP

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gazelab import rotations
 from gazelab.errors import InputError
 from gazelab.recordings.levelling import levelling_matrix, sensor_vertical, upright, world_vertical
 from gazelab.recordings.motion_files import read_log
@@ -86,8 +87,7 @@ class MotionRecording:
         # Steps of half a second leave out the sway and the tracker's noise.
         path = np.vstack([self.position[:: round(RATE / 2)], self.position[-1]])
         length = float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
-        w, x, y, z = self.quat.T
-        heading = np.unwrap(np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
+        heading = np.unwrap(rotations.euler_angles(self.quat)[:, 2])
         return {
             "path_length_m": length,
             "mean_speed_m_s": length / self.duration,

@@ -53,10 +53,7 @@ def even_poses(poses: Poses, time: np.ndarray) -> tuple[np.ndarray, ...]:
     Positions are low-passed with no lag, since a simulated accelerometer feels the second
     derivative of the tracker's noise. Rotation is the disturbance, and stays as it was recorded.
     """
-    quat = poses.quat
-    # q and -q are one rotation. Each takes the sign that is nearer to the one before it.
-    agreement = np.append(quat[0, 0], np.einsum("ij,ij->i", quat[1:], quat[:-1]))
-    quat = quat * np.cumprod(np.where(agreement < 0, -1, 1))[:, None]
+    quat = rotations.continuous(poses.quat) * np.copysign(1, poses.quat[0, 0])
     turns, path = _spline(poses.time, quat), _spline(poses.time, poses.position)
     quat = turns(time)
     size = np.linalg.norm(quat, axis=1, keepdims=True)

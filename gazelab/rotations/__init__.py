@@ -23,6 +23,12 @@ def conjugate(quat: np.ndarray) -> np.ndarray:
     return quat * np.array([1.0, -1.0, -1.0, -1.0])
 
 
+def continuous(quat: np.ndarray) -> np.ndarray:
+    """q and -q are one rotation. Give each of (T, 4) the sign nearer to the one before it."""
+    agreement = np.append(1.0, np.einsum("ij,ij->i", quat[1:], quat[:-1]))
+    return quat * np.cumprod(np.where(agreement < 0, -1, 1))[:, None]
+
+
 def gaze_vector(quat: np.ndarray) -> np.ndarray:
     """The rotated x axis. (..., 4) -> (..., 3)."""
     return np.stack(formulas.x_axis(*_components(quat)), axis=-1)

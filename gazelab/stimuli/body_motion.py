@@ -139,8 +139,7 @@ class Trajectory(SampledMotion):
 
     def __init__(self, time: ArrayLike, position: ArrayLike, quaternion: ArrayLike) -> None:
         time, position, quat = _checked_poses(time, position, quaternion)
-        interval = float(time[1])
-        quat[1:] *= np.cumprod(np.where((quat[1:] * quat[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+        interval, quat = float(time[1]), rotations.continuous(quat)
         # The body's rate is 2 q* dq/dt.
         turning = rotations.multiply(rotations.conjugate(quat), np.gradient(quat, interval, axis=0))
         velocity = np.hstack([np.gradient(position, interval, axis=0), 2 * turning[:, 1:]])

@@ -51,8 +51,7 @@ class ServoDrive:
         self._max_speed = np.radians([joint.max_speed_deg_s for joint in head.joints])
         self._lag = np.array([joint.time_constant_ms / 1000 for joint in head.joints])
         true_lag = np.maximum(self._lag, [servo.time_constant for servo in servos])
-        friction = [_held_error(model, servo.actuator) for servo in servos]
-        self._max_lead = self._max_speed * true_lag + friction
+        self._max_lead = self._max_speed * true_lag + [servo.friction for servo in servos]
         self._act_scale = self._scale[self._integrating]
         self._act_lead = np.abs(self._act_scale) * self._max_lead[self._integrating]
         self._act_qpos = _as_index(qpos[self._integrating])
@@ -140,13 +139,6 @@ def _servo_for(model: mujoco.MjModel, joint: Joint) -> Servo:
             'with command = "velocity".'
         )
     return servo
-
-
-def _held_error(model: mujoco.MjModel, actuator: int) -> float:
-    """The error from its set point (rad) that dry friction holds a servo's joint at."""
-    stiffness = -(model.actuator_gear[actuator, 0] ** 2) * model.actuator_biasprm[actuator, 1]
-    friction = model.dof_frictionloss[model.jnt_dofadr[model.actuator_trnid[actuator, 0]]]
-    return float(friction / stiffness) if stiffness > 0 else 0.0
 
 
 def _clip(values: Array, low: Array, high: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from gazelab.envs.head.describe import Placement, camera_placement, elements, intrinsics
 from gazelab.errors import InputError
 from gazelab.experiments.describe.parts import CAMERA, frame_named
-from gazelab.experiments.describe.robot_file import Robot
+from gazelab.experiments.describe.robot import Robot
 from gazelab.stimuli.signals import Array
 
 DIRECTIONS = dict(zip("FLUBRD", np.vstack([np.eye(3), -np.eye(3)]), strict=True))

@@ -12,7 +12,8 @@ from gazelab.envs.head.settings import NOISE
 from gazelab.errors import InputError
 from gazelab.experiments.describe import parts
 from gazelab.experiments.describe.camera import read_camera
-from gazelab.experiments.describe.robot_file import Robot, open_robot
+from gazelab.experiments.describe.robot import Robot
+from gazelab.experiments.describe.robot_file import open_robot
 from gazelab.experiments.describe.settings import DescribeSettings
 from gazelab.stabilization.head import Head, save_head
 
@@ -80,7 +81,7 @@ def _check_linkage(robot: Robot, head: Head, camera: Placement, imu: Placement) 
     base = imu.body if head.imu.link == "base" else below_neck
     others = [name for name in parts.joints_between(model, base, camera.body) if name not in names]
     if others:
-        return [f"{', '.join(others)} also move the camera, and are taken to stay at 0."]
+        return [f"Other joints that move the camera are taken to stay at 0: {', '.join(others)}."]
     return []
 
 
@@ -88,7 +89,7 @@ def _notes_on_drives(robot: Robot, head: Head) -> list[str]:
     servos = {joint.name: servos_on(robot.model, joint.name) for joint in head.joints}
     unknown = [name for name, found in servos.items() if len(found) != 1]
     cases = {
-        "No one servo is stated for {}, so the lag is assumed.": unknown,
+        "The file does not give {} exactly one servo, so the lag is assumed.": unknown,
         'Velocity commands are assumed for {}. For set points, enter command = "position".': [
             name for name in unknown if "command" not in robot.joints.get(name, {})
         ],

@@ -28,6 +28,7 @@ ALIASED = (0.02, 6.0)
 """A quick position servo moves in a burst after each set point. A gyro that is sampled once a tick
 then reads from this little to this much of the mean speed, and only its direction can be judged."""
 LARGEST_BASE_SPEED = math.radians(3)
+_LINK = "the IMU's link and the joint's part"
 SENSOR_NAMES = {"gyro": "the gyro", "flow": "the flow", "target": "the target's image"}
 
 
@@ -137,6 +138,3 @@ def _explain(joint: str, sensor: str, measured: Array, expected: Array, is_alone
     return (
         f"{joint} moves {name} along {found}, but its described axis gives {stated}. Check {remedy}"
     )
-
-
-_LINK = "the IMU's link and the joint's part"

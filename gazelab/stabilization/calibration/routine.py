@@ -11,7 +11,7 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization.calibration.response import target_response
-from gazelab.stabilization.calibration.wiggles import ROUND_TIME, Wiggle
+from gazelab.stabilization.calibration.wiggles import ROUND_TIME, Wiggle, leaders_of
 from gazelab.stabilization.head import Head
 
 REST, STEP_TIME, RAMP_TIME = 1.2, 0.9, 0.4
@@ -57,8 +57,7 @@ class Routine:
     ) -> None:
         self._head, self._time, self._angles = head, time, angles.copy()
         self._low, self._high = np.radians([joint.range_deg for joint in head.joints]).T
-        names = [joint.name for joint in head.joints]
-        self._leaders = [names.index(joint.follows or joint.name) for joint in head.joints]
+        self._leaders = leaders_of(head)
         speeds = [joint.max_speed_deg_s * min(joint.gain, 1) for joint in head.joints]
         self.top_speed = np.minimum(0.7 * np.radians(speeds), TOP_SPEED)
         self._amplitude = np.minimum((self._high - self._low) / 6, AMPLITUDE)

@@ -26,11 +26,16 @@ class Wiggle(NamedTuple):
     top_speed: Array
 
 
+def leaders_of(head: Head) -> list[int]:
+    """For each joint, the index of the joint whose motion it copies, or else its own."""
+    names = [joint.name for joint in head.joints]
+    return [names.index(joint.follows or joint.name) for joint in head.joints]
+
+
 def plan_wiggles(head: Head) -> list[tuple[Wiggle, Wiggle]]:
     """A slow and a fast wiggle for each round. A second eye's joints copy the first's."""
     rng, period = np.random.default_rng(0), head.period
-    names = [joint.name for joint in head.joints]
-    leaders = [names.index(joint.follows or joint.name) for joint in head.joints]
+    leaders = leaders_of(head)
     ticks = math.ceil(ROUND_TIME / period)
     frequencies = np.fft.rfftfreq(ticks, period)[:, None]
     from_ends = np.minimum(np.arange(ticks + 1), np.arange(ticks, -1, -1)) * period
@@ -39,7 +44,7 @@ def plan_wiggles(head: Head) -> list[tuple[Wiggle, Wiggle]]:
     def wiggle(lowest: float, highest: float) -> Wiggle:
         highest = min(highest, head.control_rate_hz / 4)
         in_band = (frequencies > 0.95 * lowest) & (frequencies < 1.05 * highest)
-        phases = np.exp(2j * np.pi * rng.random((len(frequencies), len(names))))
+        phases = np.exp(2j * np.pi * rng.random((len(frequencies), len(leaders))))
         curve = np.fft.irfft(in_band * phases / np.maximum(frequencies, 0.1), ticks, axis=0)
         curve = np.vstack([curve, curve[:1]]) * taper[:, None]
         velocities = np.diff(curve / abs(curve).max(0), axis=0)[:, leaders] / period

@@ -12,6 +12,7 @@ import numpy as np
 
 from gazelab.kernels import Array, inlined, kernel
 from gazelab.stabilization.flow.tiles import NORMAL_X, NORMAL_Y, SHIFT, VARIANCE, X, Y
+from gazelab.stabilization.kinematics import solve
 
 TERMS, ROTATION = 8, 3
 HYPOTHESES, TILES_A_HYPOTHESIS = 96, 3
@@ -141,8 +142,8 @@ def _consensus(design: Array, table: Array, tiles: np.ndarray, dissent: Array) -
             for m in range(max(pick - 1, 0), min(pick + 2, count)):
                 if tiles[m] == tiles[pick]:
                     _add(system, design, shifts, m, 1 / (variances[m] + 0.03**2))
-        _solve(system)
-        terms = system[0, size], system[1, size], system[2, size], system[3, size]
+        solution = solve(system)
+        terms = solution[0], solution[1], solution[2], solution[3]
         plain = trusted = x = y = xx = yy = 1e-9
         for m in range(count):
             vote = table[_VOTE, m] * _support(columns, shifts, sharpness, m, terms)
@@ -197,9 +198,8 @@ def _refine(design: Array, table: Array, terms: Array) -> tuple[Array, int]:
         for term in range(TERMS):
             system[term, term] += 1e-6 if term < ROTATION else 1 / translation
         information = system[:, :TERMS].copy()
-        _solve(system)
-        for term in range(TERMS):
-            terms[term] = system[term, TERMS]
+        for term, value in enumerate(solve(system)):
+            terms[term] = value
         scatter = min(max(excess / (total + 1e-9), 0.0), (2 * AGREEMENT) ** 2)
         translation = 0.01**2
         for term in range(ROTATION, TERMS):
@@ -224,16 +224,3 @@ def _add(system: Array, design: Array, shifts: Array, m: int, weight: float) -> 
         for j in range(size):
             system[i, j] += weighted * design[m, j]
         system[i, size] += weighted * shifts[m]
-
-
-@inlined
-def _solve(system: Array) -> None:
-    """Leave the solution in the last column. Numba's own solver would need SciPy."""
-    size = len(system)
-    for i in range(size):  # Gauss-Jordan; a positive definite matrix needs no pivoting.
-        for column in range(size, i - 1, -1):
-            system[i, column] /= system[i, i]
-        for row in range(size):
-            if row != i:
-                for column in range(size, i - 1, -1):
-                    system[row, column] -= system[row, i] * system[i, column]
