@@ -23,7 +23,7 @@ test-wheel: $(VENV)/.dev gl
 	.ci/wheel $(VENV)
 
 test-robot: | $(BIN)/python
-	.ci/robot $(PYTHON) $(VENV)/robot
+	.ci/robot $(VENV) $(VENV)/robot
 
 install: $(VENV)/.installed
 

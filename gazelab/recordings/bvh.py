@@ -82,7 +82,7 @@ def read_bvh(path: Path, given: MotionSettings) -> MotionLog:
         "or in, with --length-scale for any other, or else --rotation-only)": not (
             given.length_unit or given.rotation_only
         ),
-        f"{FORWARD_LACK[:-1]}; most skeletons face z)": not given.forward,
+        f"{FORWARD_LACK}, which in most skeletons is z": not given.forward,
     }
     refuse_unstated(path, unstated)
     assert segment is not None and given.forward is not None
