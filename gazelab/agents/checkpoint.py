@@ -30,7 +30,7 @@ def save(path: Path, trainer: Trainer, progress: Progress) -> None:
             for name, value in state.items():
                 arrays[f"optimizer{i}/{layer}/{name}"] = torch.as_tensor(value).cpu().numpy()
     header = {"settings": config.to_dict(trainer.settings), "round": trainer.round}
-    header["actor_wait"] = trainer.actor_wait
+    header |= {"actor_wait": trainer.actor_wait, "inputs": list(trainer.inputs.values())}
     files.save_arrays(path, "checkpoint", VERSION, header, arrays)
 
 
@@ -44,6 +44,7 @@ def load(path: Path, cores: int | None = None) -> tuple[Trainer, Progress]:
     try:
         settings = config.build(TrainSettings, header["settings"], str(path))
         trainer = Trainer(settings, cores, group("networks/"))
+        _check_inputs(trainer, header.get("inputs"))
         trainer.round, trainer.actor_wait = int(header["round"]), int(header.get("actor_wait", 0))
         trainer.env.settled = Fixation(arrays["quat"], arrays["command"])
         trainer.learner.restore_replay(np.roll(arrays["replay"], -trainer.episodes, axis=0))
@@ -62,3 +63,13 @@ def load(path: Path, cores: int | None = None) -> tuple[Trainer, Progress]:
     return trainer, [
         dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
     ]
+
+
+def _check_inputs(trainer: Trainer, digests: list[str] | None) -> None:
+    """Refuse to go on with another eye or cost. The oldest checkpoints hold no digests."""
+    for path, digest in trainer.inputs.items():
+        if digests is not None and digest not in digests:
+            raise InputError(
+                f"{path} has been edited since this training began, and --resume needs it as it "
+                "was. Put it back, or start again with --overwrite."
+            )

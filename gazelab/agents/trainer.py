@@ -5,6 +5,7 @@ seed and the round's number. So the result depends neither on timing nor on inte
 """
 
 import contextlib
+import dataclasses
 import math
 import operator
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from gazelab.cores import available_cores
 from gazelab.envs.saccade.practice import Episodes
 from gazelab.envs.saccade.vector import SaccadeVectorEnv
 from gazelab.errors import InputError, SimulationError
+from gazelab.jobs.key import input_digest, input_files
 
 WARM_UP_ROUNDS = 6
 """Learning rates rise over these, and the replay never holds fewer."""
@@ -56,6 +58,9 @@ class Trainer:
         threads = max(1, (cores or available_cores()) - sac.threads)
         self.env = SaccadeVectorEnv(settings, sac.eyes, threads)
         self.plant = self.env.practice.eyes.plant.describe()
+        task_files = input_files(dataclasses.replace(settings, start_from=None))
+        self.inputs = {path: input_digest(path) for path in task_files}
+        """The digest of each of the user's files that the task was built from."""
         with self._own_torch(settings.seed):
             self.learner = learner(settings, self.env, capacity)
         if networks is None and settings.start_from:

@@ -13,6 +13,7 @@ from numpy.testing import assert_array_equal
 from gazelab.agents.policy import load_policy
 from gazelab.cli.main import main
 from gazelab.experiments.train import run as train
+from gazelab.models.eye.elastic import ElasticLaw
 
 SMALL = shlex.split(
     "--episodes 1500 --seed 3 --sac.eyes 20 --sac.hidden-size 16 --sac.batch-size 32"
@@ -86,3 +87,25 @@ def test_an_interrupted_overwrite_keeps_the_old_run_and_resumes(finished, tmp_pa
     assert load_policy(out).episodes == 100
     assert pd.read_csv(out / "progress.csv")["episodes"].tolist() == [20, 40, 60, 80, 100]
     assert len(list(out.glob("tensorboard/*"))) == 2 and (out / "tensorboard/notes.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("cost.py", "0.5", "0.7"), ("eye.xml", "0.00123", "0.00150")]
+)
+def test_a_run_is_not_resumed_with_an_edited_cost_or_eye(
+    tmp_path, monkeypatch, capsys, name, old, new
+):
+    (tmp_path / "cost.py").write_text("def cost(saccade): return 0.5")
+    shutil.copy(ElasticLaw.PART, tmp_path / "eye.xml")
+    (tmp_path / "mine.toml").write_text(
+        'eye.mjcf = "eye.xml"\ncosts.mine = {file = "cost.py", function = "cost", weight = 1}'
+    )
+    monkeypatch.setattr(train, "_log", lambda *_: signal.raise_signal(signal.SIGINT))
+    out = ["--out", str(tmp_path / "run")]
+    assert main(["train", "--config", str(tmp_path / "mine.toml"), *SMALL, *out]) == 130
+    text = (tmp_path / name).read_text()
+    (tmp_path / name).write_text(text.replace(old, new))
+    assert main(["train", "--resume", *out]) == 2
+    assert f"{name} has been edited" in capsys.readouterr().err
+    (tmp_path / name).write_text(text)
+    assert main(["train", "--resume", *out]) == 130
