@@ -1,27 +1,23 @@
-"""Wall time until an eye is trained: ours, the paper's learner, and two stock SAC tools.
+"""CPU time until an eye is trained: our two learners, and the SAC of two stock tools.
 
 Trained means a mean error of at most 0.5°, with 95% of saccades ending within 3 A + 60 ms, on 400
-unseen chained targets. Imports and scoring are not timed. A stock tool is stopped at --patience
-times our time, and the paper's learner at a quarter of that.
+unseen chained targets. All learn the default task on one thread. Imports and scoring are not timed.
+
+Our learners' rates fall to zero over a set number of episodes, so they run short schedules. Each
+stock tool first tries the settings of `SEARCH` on another seed, untimed. It then runs with the one
+that earned the most reward, until it is trained or has had --patience times the time of `fast`.
 
     pip install ".[benchmarks]" && python benchmarks/time_to_trained.py
 """
 
 import argparse
+import itertools
 import time
-from collections.abc import Generator
+from typing import NamedTuple
 
-import gymnasium
 import numpy as np
+import stock_sac
 import torch
-from stable_baselines3 import SAC as Sb3Sac
-from tianshou.algorithm import SAC
-from tianshou.algorithm.modelfree.sac import AutoAlpha, SACPolicy
-from tianshou.algorithm.optim import AdamOptimizerFactory
-from tianshou.data import Collector, ReplayBuffer
-from tianshou.utils.net.common import Net
-from tianshou.utils.net.continuous import ContinuousActorProbabilistic, ContinuousCritic
-from tianshou.utils.torch_utils import policy_within_training_step
 
 from gazelab import config
 from gazelab.agents.settings import TrainSettings
@@ -29,105 +25,92 @@ from gazelab.agents.trainer import Trainer
 from gazelab.envs.saccade import goals, trial
 from gazelab.experiments.saccade_laws import table_figures
 
-Learner = Generator[tuple[int, trial.Actions], None, None]
-"""Yields the episodes so far and the policy, after each stretch of training."""
-STRETCH = 500
+OURS = {
+    "fast": config.load(TrainSettings, "quick"),
+    "paper": config.updated(
+        config.load(TrainSettings, "paper-learner"),
+        {"episodes": 70_000, "sac": {"temperature": (0.006, 0.0005)}},
+    ),
+}
+SEARCH = list(itertools.product((1e-3, 3e-3), (None, 0.01)))
+"""Learning rates and temperatures."""
+SEARCH_SEED = 100
 
 
-def ours(settings: TrainSettings) -> Learner:
-    trainer = Trainer(settings)
+class Score(NamedTuple):
+    error_deg: float
+    in_time: float
+    reward: float
+
+    @property
+    def is_trained(self) -> bool:
+        return self.error_deg <= 0.5 and self.in_time >= 0.95
+
+
+def ours(settings: TrainSettings, **changes: int) -> stock_sac.Learner:
+    trainer = Trainer(config.updated(settings, changes), cores=1)
     for _ in trainer.rounds():
-        if trainer.episodes % STRETCH == 0:
-            yield trainer.episodes, trainer.policy()
+        yield trainer.episodes, trainer.policy()
 
 
-def stock_tianshou(seed: int) -> Learner:
-    torch.manual_seed(seed)
-    env = gymnasium.make("gazelab/Saccade-v0")
-    shapes = {"state_shape": env.observation_space.shape, "hidden_sizes": (256, 256)}
-    actions = env.action_space.shape
-    actor = ContinuousActorProbabilistic(
-        preprocess_net=Net(**shapes), action_shape=actions, unbounded=True, conditioned_sigma=True
-    )
-    critics = [
-        ContinuousCritic(preprocess_net=Net(**shapes, action_shape=actions, concat=True))
-        for _ in "12"
-    ]
-    adam = AdamOptimizerFactory(lr=1e-3)
-    sac = SAC(
-        policy=SACPolicy(actor=actor, action_space=env.action_space),
-        policy_optim=adam,
-        critic=critics[0],
-        critic_optim=adam,
-        critic2=critics[1],
-        alpha=AutoAlpha(-float(actions[0]), 0.0, adam),
-    )
-    collector = Collector(sac, env, ReplayBuffer(100_000))
-    collector.reset(gym_reset_kwargs={"seed": seed})
-    while True:
-        with policy_within_training_step(sac.policy):
-            for _ in range(STRETCH):
-                collector.collect(n_step=1)
-                sac.update(collector.buffer, 256)
-        yield collector.collect_step, lambda seen: actor(seen)[0][0].tanh().detach().numpy()
-
-
-def stock_sb3(seed: int) -> Learner:
-    sac = Sb3Sac("MlpPolicy", gymnasium.make("gazelab/Saccade-v0"), seed=seed, device="cpu")
-    while True:
-        sac.learn(STRETCH, reset_num_timesteps=False)
-        yield sac.num_timesteps, lambda seen: sac.predict(seen, deterministic=True)[0]
-
-
-def examine(
-    policy: trial.Actions, paths: np.ndarray, random: np.random.Generator
-) -> tuple[bool, str]:
-    """Whether the policy is trained, and its figures in words."""
+def score(policy: trial.Actions) -> Score:
+    """An eye that runs away has an infinite error."""
+    random = np.random.default_rng(2**40)
+    paths = np.stack([goals.chained_targets(random, 10) for _ in range(40)], axis=1)
     try:
         table = trial.joined(trial.follow(policy, TrainSettings(), paths, random)).table
     except trial.RunawayError:
-        return False, "the eye runs away"
+        return Score(np.inf, 0.0, -np.inf)
     figures = table_figures(table)
-    error, clean = figures["mean_error_deg"], figures["clean_fraction"]
-    return error <= 0.5 and clean >= 0.95, f"error {error:.2f}°, {clean:.0%} end in time"
+    return Score(figures["mean_error_deg"], figures["clean_fraction"], table["reward"].mean())
 
 
-def race(name: str, learner: Learner, limit_s: float) -> tuple[float, bool]:
-    """The training time, and whether the eye was then trained."""
-    random = np.random.default_rng(2**40)
-    paths = np.stack([goals.chained_targets(random, 10) for _ in range(40)], axis=1)
-    elapsed, next_check, start = 0.0, 0.0, time.perf_counter()
-    for episodes, policy in learner:
-        elapsed += time.perf_counter() - start
+def race(
+    name: str, learner: stock_sac.Learner, limit_s: float = np.inf, first_check_s: float = 5
+) -> tuple[float, Score]:
+    """The CPU time until the eye is trained or stopped, and its last score."""
+    elapsed, next_check, start = 0.0, first_check_s, time.process_time()
+    for progress in learner:
+        elapsed += time.process_time() - start
         if elapsed >= min(next_check, limit_s):
-            trained, verdict = examine(policy, paths, random)
-            state, next_check = f"{episodes:>7,} episodes, {verdict}", 1.05 * elapsed
-            if trained or elapsed >= limit_s:
+            if score(progress[1]).is_trained or elapsed >= limit_s:
                 break
-        start = time.perf_counter()
+            next_check = 1.1 * elapsed
+        start = time.process_time()
     learner.close()
-    print(f"{name:<18} {elapsed:6.1f} s  {state}", flush=True)
-    return elapsed, trained
+    episodes, last = progress[0], score(progress[1])
+    figures = (
+        f"error {last.error_deg:.2f}°, {last.in_time:.0%} end in time, reward {last.reward:.2f}"
+    )
+    print(f"{name:<50} {elapsed:6.1f} s {episodes:>9,} episodes, {figures}", flush=True)
+    return elapsed, last
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--patience", type=float, default=20)
+    parser.add_argument("--search", type=float, default=1, help="each try, in the time of fast")
     arguments = parser.parse_args()
-    seed, patience = arguments.seed, arguments.patience
-    list(ours(TrainSettings(episodes=STRETCH)))  # compiles the numba functions
-    paper = config.updated(config.load(TrainSettings, "paper-learner"), {"seed": seed})
-    peers = [
-        ("--learner paper", ours(paper), patience / 4),
-        ("Tianshou SAC", stock_tianshou(seed), patience),
-        ("Stable-Baselines3", stock_sb3(seed), patience),
-    ]
-    our_s, trained = race("gazelab train", ours(TrainSettings(seed=seed)), np.inf)
-    assert trained, "the default training did not get there"
-    for name, peer, limit in peers:
-        peer_s, trained = race(name, peer, limit * our_s)
-        print(f"{'':<18} ours is {'' if trained else 'more than '}{peer_s / our_s:.1f}x faster")
+    torch.set_num_threads(1)
+    list(ours(OURS["paper"], episodes=500))  # This compiles the numba functions.
+    times = {}
+    for name, settings in OURS.items():
+        elapsed, last = race(name, ours(settings, seed=arguments.seed))
+        if last.is_trained:
+            times[name] = elapsed
+    assert "fast" in times, "the model-based learner did not get there"
+    try_s, limit_s = arguments.search * times["fast"], arguments.patience * times["fast"]
+    for peer in (stock_sac.stable_baselines3, stock_sac.tianshou):
+        tried = {
+            choice: race(f"  try {choice}", peer(SEARCH_SEED, *choice), try_s, try_s)[1].reward
+            for choice in SEARCH
+        }
+        best = max(tried, key=tried.__getitem__)
+        peer_s, last = race(f"{peer.__name__} {best}", peer(arguments.seed, *best), limit_s)
+        bound = "" if last.is_trained else "over "
+        for name, elapsed in times.items():
+            print(f"  {name} is {bound}{peer_s / elapsed:.1f} times as fast", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The learners' networks. `policy.py` runs the same actor in NumPy."""
 
+import math
 from typing import Any
 
 import torch
@@ -9,7 +10,7 @@ from torch.nn import functional
 from gazelab.agents.policy import LOG_STD_RANGE, least_spread
 from gazelab.agents.settings import TrainSettings
 from gazelab.envs.saccade.actions import ACTION_SIZE
-from gazelab.envs.saccade.observation import OBSERVATION_SIZE
+from gazelab.envs.saccade.observation import OBSERVATION_SIZE, size_of
 
 
 class Perceptron(nn.Module):
@@ -27,8 +28,7 @@ class Perceptron(nn.Module):
     def apply_layers(self, x: torch.Tensor, *, frozen: bool = False) -> torch.Tensor:
         """The output for one input. If `frozen`, no gradient is computed for the weights."""
         for i, layer in enumerate(self.layers):
-            weights = (p.detach() if frozen else p for p in (layer.weight, layer.bias))
-            x = functional.linear(functional.silu(x) if i else x, *weights)
+            x = functional.linear(functional.silu(x) if i else x, *_weights(layer, frozen=frozen))
         return x
 
     def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
@@ -52,10 +52,59 @@ class Actor(Perceptron):
         return (mean, std), state
 
 
-class ScalarCritic(Perceptron):
+class PlainCritic(Perceptron):
     """Q(observation, action). The sinh lets it span the rewards of wild saccades and good ones."""
+
+    def __init__(self, settings: TrainSettings) -> None:
+        super().__init__(OBSERVATION_SIZE + ACTION_SIZE, *[settings.sac.hidden_size] * 3, 1)
 
     def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
         x = torch.cat(inputs, dim=-1)
         # An action with a gradient comes from the actor's update, which leaves the critic as it is.
         return self.apply_layers(x, frozen=x.requires_grad).clamp(-12, 12).sinh()
+
+
+class StructuredCritic(nn.Module):
+    """Q(observation, action), as a smooth term less a bowl, some hinges and two narrow pits.
+
+    A reward has those shapes: a squared error, a floor, and a saccade that either stops or glides.
+    A perceptron is slow to learn them, but quick to learn what goes into them, which is nearly
+    linear. No term has a target of its own. Only their sum is fitted, to the reward.
+    """
+
+    SMOOTH, BOWL, HINGES, PITS = 1, 4, 16, (2, 4)
+    """How many of the last layer's outputs go into each term."""
+
+    def __init__(self, settings: TrainSettings) -> None:
+        super().__init__()
+        inputs, width = OBSERVATION_SIZE + ACTION_SIZE + 12, settings.sac.hidden_size // 2
+        self._parts = [self.SMOOTH, self.BOWL, self.HINGES, math.prod(self.PITS)]
+        self.layers = Perceptron(inputs, width, width, width, 1).layers[:-1]
+        last = nn.Linear(width + inputs, sum(self._parts))
+        self.layers.append(last)
+        with torch.no_grad():
+            last.weight[: self.SMOOTH] *= 0.05
+            last.weight[self.SMOOTH :] *= 0.5  # A square that starts at zero has no gradient.
+            last.bias.zero_()
+
+    def forward(self, observation: torch.Tensor, action: torch.Tensor) -> torch.Tensor:
+        size, step = size_of(observation) / 0.4, 2 * action[:, :6]
+        # A pulse is the product of its step and these two, so the network is given both products.
+        products = [step * size, step * action[:, 18:].exp()]
+        hidden = x = torch.cat([observation, step, action[:, 6:], *products], dim=-1)
+        *inner, last = (_weights(layer, frozen=x.requires_grad) for layer in self.layers)
+        for weights in inner:
+            hidden = functional.silu(functional.linear(hidden, *weights))
+        outputs = functional.linear(torch.cat([hidden, x], dim=-1), *last)
+        smooth, bowl, hinges, pits = outputs.split(self._parts, dim=-1)
+        return (
+            smooth[:, 0].clamp(-12, 12).sinh()
+            - (3 * size * bowl).square().sum(-1)
+            - 0.2 * functional.softplus(hinges, beta=8).sum(-1)
+            - 0.1 * (5 * pits).square().unflatten(-1, self.PITS).sum(-1).log1p().sum(-1)
+        )
+
+
+def _weights(layer: nn.Module, *, frozen: bool) -> list[torch.Tensor]:
+    """A linear layer's weight and bias. If `frozen`, no gradient is computed for them."""
+    return [p.detach() if frozen else p for p in (layer.weight, layer.bias)]

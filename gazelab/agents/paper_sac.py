@@ -3,6 +3,7 @@
 Twin critics learn the reward of Eq. 5 from observation, action and reward alone.
 """
 
+import math
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from tianshou.algorithm.optim import TorchOptimizerFactory
 from tianshou.data import Batch, Collector, CollectStats, ReplayBuffer, VectorReplayBuffer
 from tianshou.utils.torch_utils import policy_within_training_step
 
-from gazelab.agents.networks import Actor, ScalarCritic
+from gazelab.agents.networks import Actor, PlainCritic, StructuredCritic
 from gazelab.agents.policy import Policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
@@ -40,8 +41,8 @@ class PaperLearner:
         self.collector = Collector(self._explorer, env, one_round, collect_stats_class=_StepCount)
         self.replay = NewestReplayBuffer(capacity)
 
-        sizes = (OBSERVATION_SIZE + ACTION_SIZE, *[settings.sac.hidden_size] * 3, 1)
-        actor, critic, critic2 = Actor(settings), ScalarCritic(*sizes), ScalarCritic(*sizes)
+        critic_type = StructuredCritic if settings.sac.critic == "structured" else PlainCritic
+        actor, critic, critic2 = Actor(settings), critic_type(settings), critic_type(settings)
         self.networks = torch.nn.ModuleDict({"actor": actor, "critic": critic, "critic2": critic2})
         soap = _SoapFactory()
         self.sac = OneStepSAC(
@@ -51,6 +52,7 @@ class PaperLearner:
             critic_optim=soap,
             critic2=critic2,
         ).to(settings.device)
+        self.sac.actor_batch_size = math.ceil(settings.sac.actor_share * self._batch_size)
         self.optimizers = soap.made
 
     def practise(self, policy: Policy, seed: int) -> None:
@@ -83,7 +85,13 @@ class PaperLearner:
 
 
 class OneStepSAC(SAC):
-    """Tianshou's SAC for episodes of one step, with a loss that wild saccades do not dominate."""
+    """Tianshou's SAC for episodes of one step, with a loss that wild saccades do not dominate.
+
+    Attributes:
+        actor_batch_size: The actor learns from this many of a batch's observations.
+    """
+
+    actor_batch_size: int
 
     def train(self, mode: bool = True) -> Self:
         """No layer has a training mode, and setting one twice an update would take time."""
@@ -97,7 +105,8 @@ class OneStepSAC(SAC):
             torch.as_tensor(column, dtype=torch.float32, device=device)
             for column in (batch.obs, batch.act, batch.rew)
         )
-        return Batch(obs=observation, act=action, returns=reward, info=None)
+        actors_part = observation[: self.actor_batch_size]
+        return Batch(obs=actors_part, critic_obs=observation, act=action, returns=reward, info=None)
 
     def _update_lagged_network_weights(self) -> None:
         """Nothing is bootstrapped, so the target networks are never read."""
@@ -107,7 +116,7 @@ class OneStepSAC(SAC):
         batch: Batch, critic: torch.nn.Module, optimizer: SAC.Optimizer
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Huber's loss on the relative error, in place of the squared error."""
-        value = critic(batch.obs, batch.act).flatten()
+        value = critic(batch.critic_obs, batch.act).flatten()
         error = value - batch.returns
         relative = error / (1 + value.detach().abs())
         loss = torch.nn.functional.huber_loss(relative, torch.zeros_like(error), delta=0.05)

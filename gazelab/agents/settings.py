@@ -1,6 +1,7 @@
 """Settings of training."""
 
 import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from annotated_types import Interval
 
 from gazelab.config import Seed
 from gazelab.envs.saccade.settings import SaccadeSettings
+from gazelab.idle import EffectChecked
 
 Rate = Annotated[float, Interval(gt=0, le=1)]
 Size = Annotated[int, Interval(ge=8, le=8192)]
@@ -23,6 +25,9 @@ class SacSettings:
         episodes_per_update: The new episodes for each gradient step.
         batch_size: The episodes that each gradient step replays.
         hidden_size: The units in each of a network's three hidden layers.
+        critic: For the paper's learner. A `plain` critic is a perceptron. A `structured` one has
+            half the width, and outputs that are shaped as rewards are. It learns much sooner.
+        actor_share: For the paper's learner, the share of each batch that the actor learns from.
         actor_rate: The actor's highest learning rate. It falls to zero along a half cosine.
         critic_rate: The critics' highest learning rate. It falls likewise.
         temperature: The entropy's weight α at the start and the end. It falls geometrically.
@@ -36,6 +41,8 @@ class SacSettings:
     episodes_per_update: Annotated[float, Interval(ge=0.01, le=1000)] = 10.0
     batch_size: Size = 256
     hidden_size: Size = 128
+    critic: Literal["plain", "structured"] = "plain"
+    actor_share: Rate = 1.0
     actor_rate: Rate = 2e-3
     critic_rate: Rate = 4e-3
     temperature: Schedule = (2e-2, 3.5e-3)
@@ -45,7 +52,7 @@ class SacSettings:
 
 
 @dataclasses.dataclass(frozen=True)
-class TrainSettings(SaccadeSettings):
+class TrainSettings(SaccadeSettings, EffectChecked):
     """The task, with the attributes of `SaccadeSettings`, and how it is learned.
 
     Attributes:
@@ -65,3 +72,8 @@ class TrainSettings(SaccadeSettings):
     start_from: Path | None = None
     device: str = "cpu"
     sac: SacSettings = SacSettings()
+
+    def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
+        if self.learner == "fast":
+            for name in ("sac.critic", "sac.actor_share"):
+                yield name, "the learner is the model-based one"

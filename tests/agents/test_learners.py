@@ -10,6 +10,7 @@ from tianshou.data import Collector, ReplayBuffer
 
 from gazelab import config
 from gazelab.agents import checkpoint, memory
+from gazelab.agents.model_based import ROW_PARTS
 from gazelab.agents.policy import SHIPPED, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
@@ -21,6 +22,7 @@ SMALL = {
     "episodes": 200,
     "sac": {"eyes": 20, "hidden_size": 16, "batch_size": 32, "episodes_per_update": 2},
 }
+STRUCTURED = {"critic": "structured", "actor_share": 0.25}
 
 
 def trained(cores=1, **changes):
@@ -33,9 +35,9 @@ def assert_same(a, b):
         assert_array_equal(weights, b.policy().networks[name])
 
 
-@pytest.mark.parametrize("learner", ["fast", "paper"])
-def test_a_checkpoint_goes_on_exactly_on_any_number_of_cores(tmp_path, learner):
-    whole, _ = trained(learner=learner)
+@pytest.mark.parametrize(("learner", "sac"), [("fast", {}), ("paper", {}), ("paper", STRUCTURED)])
+def test_a_checkpoint_goes_on_exactly_on_any_number_of_cores(tmp_path, learner, sac):
+    whole, _ = trained(learner=learner, sac=sac)
     first, rows = Trainer(whole.settings, 3), []
     for row in first.rounds():
         rows.append(row)
@@ -83,14 +85,31 @@ def test_the_numpy_policy_is_the_torch_actor():
     assert_allclose(drawn.std(axis=0), std[0].detach(), rtol=0.1)
 
 
-def test_the_learned_model_estimates_the_true_reward():
+def test_the_shipped_critics_estimate_the_true_reward():
     policy = load_policy()
     trainer = Trainer(policy.settings, 1, policy.networks)
     for _ in range(3):
         episodes = trainer.env.practice.perform(trainer.env.practice.draw_goals(), policy)
-    columns = episodes.observation, episodes.action, trainer.learner.experience(episodes)[:, :6]
-    estimate = -trainer.learner.expected_cost(*(torch.tensor(c).float() for c in columns)).detach()
-    assert np.median(np.abs(estimate.numpy() - episodes.reward)) < 0.05 * episodes.reward.std()
+    inputs = [torch.tensor(column).float() for column in (episodes.observation, episodes.action)]
+    for name in ("critic", "critic2"):
+        miss = trainer.learner.networks[name](*inputs).detach().numpy() - episodes.reward
+        assert np.median(np.abs(miss)) < 0.1 * episodes.reward.std()
+
+
+def test_the_model_based_learners_reward_is_the_true_one_given_the_true_outcome(monkeypatch):
+    trainer = Trainer(config.updated(TrainSettings(), SMALL), 1)
+    practice, learner = trainer.env.practice, trainer.learner
+    episodes = practice.perform(practice.draw_goals(), load_policy())
+    columns = episodes.observation, episodes.action, learner.experience(episodes)
+    observation, action, experience = map(torch.tensor, columns)
+    tension, *outcomes = experience.split(ROW_PARTS[2:], dim=-1)
+    monkeypatch.setattr(learner, "_predict", lambda *_, joined: outcomes)
+    assert_allclose(-learner.expected_cost(observation, action, tension), episodes.reward, 1e-6)
+
+
+def test_the_critics_settings_are_refused_for_the_model_based_learner():
+    with pytest.raises(InputError, match="critic would do nothing"):
+        config.updated(TrainSettings(), {"sac": STRUCTURED}).check_effect()
 
 
 def test_soap_solves_an_ill_conditioned_regression_that_adam_cannot():
@@ -111,7 +130,8 @@ def test_soap_solves_an_ill_conditioned_regression_that_adam_cannot():
 
 
 def test_training_starts_from_a_policy_on_another_plant():
-    settings = config.updated(TrainSettings(start_from=SHIPPED), {"eye": {"weaken": {"LR": 0.3}}})
+    changes = {"start_from": SHIPPED, "eye": {"weaken": {"LR": 0.3}}}
+    settings = config.updated(load_policy().settings, changes)
     start = Trainer(settings).policy()
     assert start.plant != load_policy().plant
     assert_array_equal(

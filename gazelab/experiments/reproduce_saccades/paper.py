@@ -167,8 +167,7 @@ FINDINGS = (
         1.25,
         otherwise=(
             "Durations all but stop growing, as they near the shortest pulse that the action "
-            "scaling allows. The entropy bonus keeps tf off that bound, and the default "
-            "learner's bonus is larger for larger saccades."
+            "scaling allows. Large saccades had not got there when the variant's training ended."
         ),
     ),
     Finding(

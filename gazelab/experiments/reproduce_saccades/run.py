@@ -30,9 +30,19 @@ def run(
         jobs.Workers(workers, scheduler) as pool,
         runs.start(out, COMMAND, settings, overwrite=overwrite) as folder,
     ):
-        plan = {} if settings.quick else trainings.plan(settings, out / "trainings")
-        pool.complete([t.job for group in plan.values() for t in group], "training")
+        plan = {} if settings.quick else _train(pool, settings, out / "trainings")
         return folder.finish(_report(folder, settings, plan))
+
+
+def _train(
+    pool: jobs.Workers, settings: SaccadeReproductionSettings, parent: Path
+) -> trainings.Plan:
+    def complete(plan: trainings.Plan) -> trainings.Plan:
+        pool.complete([t.job for group in plan.values() for t in group], "training")
+        return plan
+
+    plan = complete(trainings.from_scratch(settings, parent))
+    return plan | complete(trainings.continued(plan["default"], settings.variant_episodes, parent))
 
 
 def _report(
@@ -78,14 +88,13 @@ def _report(
     ]
     if plan:
         sections += variants.variant_sections(plan, settings.seed)
-        budgets = {f"{t.settings.episodes:,} episodes": t.figures for t in plan["paper"]}
+        others = {f"{t.settings.episodes:,} episodes": t.figures for t in plan["fewer-episodes"]}
+        others |= {f"Model-based, seed {t.settings.seed}": t.figures for t in plan["model-based"]}
         text = (
-            "Model-free SAC on the same reward. The paper used 2,000,000 episodes. Every other eye "
-            "in this report is from the model-based learner."
+            "Every eye above is from the paper's learner, model-free SAC. The paper used 2,000,000 "
+            "episodes. The model-based learner is the default of `gazelab train`."
         )
-        sections.append(
-            Section("The paper's learner", text, rows=saccade_criteria.scorecard(budgets))
-        )
+        sections.append(Section("Other trainings", text, rows=saccade_criteria.scorecard(others)))
     write_report(
         folder, "Saccades: Teixeira, Van Opstal and Bernardino, reproduced", verdict, sections
     )

@@ -2,6 +2,9 @@
 
 import dataclasses
 from collections.abc import Iterator
+from typing import Annotated
+
+from annotated_types import MinLen
 
 from gazelab.config import Count, Seed, SeedCount
 from gazelab.idle import EffectChecked
@@ -17,14 +20,22 @@ class SaccadeReproductionSettings(EffectChecked):
     """The first seed."""
     seeds: SeedCount = 3
     """How many seeds each training is repeated with."""
-    episodes: Count = 100_000
-    """For the default eye."""
+    paper_episodes: Annotated[tuple[Count, ...], MinLen(1)] = (250_000,)
+    """For the paper's learner. The findings are from the most; any others use the first seed."""
     variant_episodes: Count = 25_000
-    """For each variant, and for the default eye that it is compared with."""
-    paper_episodes: tuple[Count, ...] = (300_000,)
-    """The budgets that the paper's learner is trained with, on the first seed."""
+    """For each variant, which trains on from the default eye of its seed."""
+    wide_episodes: Count = 60_000
+    """For the eye whose goals cover the paper's whole range, which trains from scratch."""
+    episodes: Count = 100_000
+    """For the model-based learner, which is set beside the paper's."""
 
     def idle(self, duration: float | None) -> Iterator[tuple[str, str]]:
         if self.quick:
-            for name in ("seeds", "episodes", "variant_episodes", "paper_episodes"):
+            for name in (
+                "seeds",
+                "paper_episodes",
+                "variant_episodes",
+                "wide_episodes",
+                "episodes",
+            ):
                 yield name, "--quick trains nothing"

@@ -11,9 +11,11 @@ from gazelab.experiments.reproduce_saccades.settings import SaccadeReproductionS
 
 VARIANTS = (
     *("duration-10", "energy-high", "energy-zero", "tension-high"),
-    *("multiplicative-noise", "duration-zero", "additive-noise", "wide-range"),
+    *("multiplicative-noise", "duration-zero", "additive-noise"),
 )
 """Presets in `gazelab.configs`."""
+REHEATED = 0.003
+"""The temperature at which a variant starts."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,28 +41,46 @@ class Training:
 
 
 Plan = dict[str, list[Training]]
-"""By name: `default`, `reference`, `paper` and each of `VARIANTS`."""
+"""By name: `default`, `fewer-episodes`, `model-based`, `wide-range`, `reference` and each of
+`VARIANTS`. All but `model-based` are the paper's learner."""
 
 
-def plan(settings: SaccadeReproductionSettings, parent: Path) -> Plan:
+def from_scratch(settings: SaccadeReproductionSettings, parent: Path) -> Plan:
+    """The trainings that start from no other."""
+    paper = config.load(TrainSettings, config.PRESETS / "paper-learner.toml")
     seeds = range(settings.seed, settings.seed + settings.seeds)
+    *fewer, most = sorted(settings.paper_episodes)
 
-    def training(preset: str | None, episodes: int, seed: int) -> Training:
-        base = (
-            config.load(TrainSettings, config.PRESETS / f"{preset}.toml")
-            if preset
-            else TrainSettings()
-        )
-        name = f"{preset or 'default'}-{episodes}-seed-{seed}-{{key}}"
-        chosen = dataclasses.replace(base, episodes=episodes, seed=seed)
-        return Training(jobs.Job(_train, chosen, parent, name))
+    def each_seed(name: str, base: TrainSettings, episodes: int) -> list[Training]:
+        return [_training(name, base, parent, episodes=episodes, seed=seed) for seed in seeds]
 
     return {
-        "default": [training(None, settings.episodes, seed) for seed in seeds],
-        "paper": [training("paper-learner", n, settings.seed) for n in settings.paper_episodes],
-        "reference": [training(None, settings.variant_episodes, seed) for seed in seeds],
-        **{v: [training(v, settings.variant_episodes, seed) for seed in seeds] for v in VARIANTS},
+        "default": each_seed("default", paper, most),
+        "fewer-episodes": [each_seed("default", paper, episodes)[0] for episodes in fewer],
+        "model-based": each_seed("model-based", TrainSettings(), settings.episodes),
+        "wide-range": each_seed("wide-range", _varied(paper, "wide-range"), settings.wide_episodes),
     }
+
+
+def continued(defaults: list[Training], episodes: int, parent: Path) -> Plan:
+    """Each finished default eye trained on with each variant, and unchanged as the `reference`."""
+
+    def training(name: str, start: Training) -> Training:
+        base = start.settings if name == "reference" else _varied(start.settings, name)
+        sac = {"temperature": (REHEATED, base.sac.temperature[1])}
+        return _training(name, base, parent, episodes=episodes, start_from=start.folder, sac=sac)
+
+    return {name: [training(name, t) for t in defaults] for name in ("reference", *VARIANTS)}
+
+
+def _varied(base: TrainSettings, preset: str) -> TrainSettings:
+    return config.updated(base, config.read(config.PRESETS / f"{preset}.toml"))
+
+
+def _training(name: str, base: TrainSettings, parent: Path, **changes: Any) -> Training:
+    chosen = config.updated(base, changes)
+    folder = f"{name}-{chosen.episodes}-seed-{chosen.seed}-{{key}}"
+    return Training(jobs.Job(_train, chosen, parent, folder))
 
 
 def _train(settings: TrainSettings, out: Path) -> None:

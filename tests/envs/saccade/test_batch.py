@@ -123,7 +123,10 @@ def test_settling_finds_where_a_long_simulation_ends(seed, tightening, stiffness
     data.ctrl = command
     mujoco.mj_step(eyes.plant.model, data, 300)
     settled = eyes.settle(Fixation(data.qpos[None].copy(), command[None]))
-    mujoco.mj_step(eyes.plant.model, data, 12_000)
+    for _ in range(30):  # A tense, soft eye can creep for half a minute.
+        mujoco.mj_step(eyes.plant.model, data, 2000)
+        if np.abs(data.qvel).max() < 1e-6:
+            break
     assert_allclose(settled.quat[0], data.qpos, atol=1e-4)
 
 
