@@ -42,6 +42,12 @@ def test_a_file_of_version_1_steadies_the_platform_and_is_not_changed_when_froze
     assert (tmp_path / "before.npz").read_bytes() == (tmp_path / "after.npz").read_bytes()
 
 
+def test_a_file_of_version_2_steadies_the_platform(run):
+    controller = loaded("predictive", FIXTURES / "predictive_models_v2.npz")
+    controller.freeze()
+    assert score(run(controller, duration=4, seed=1), -2)["slip_deg_s"] < 25.6 / 10
+
+
 def test_cerebellar_goes_on_learning_from_a_file_of_version_1(run):
     controller = loaded("cerebellar", FIXTURES / "cerebellar_models_v1.npz")
     assert score(run(controller, duration=8, seed=1), -3)["slip_deg_s"] < 4
