@@ -3,6 +3,7 @@
 An axis has several candidates: nothing, the plain reflex, and the reflex plus each of a few
 adaptive filters. Each is weighted by its recent error on samples that it had not yet learned from.
 So a filter has weight only while it helps, and the same holds for the optokinetic forecast.
+The two axes of the gaze forecast the image alone, and their rival is the sum of all the others.
 """
 
 import math
@@ -15,7 +16,6 @@ from gazelab.stabilization.predictive import adaptive_filter as af
 from gazelab.stabilization.predictive import rhythm
 from gazelab.stabilization.predictive.adaptive_filter import NECK, NOW, OUTPUTS, SOON
 from gazelab.stabilization.predictive.filter_bank import (
-    ACCELERATION,
     AXES,
     AXIS_CHANNELS,
     CHANNELS,
@@ -26,25 +26,32 @@ from gazelab.stabilization.predictive.filter_bank import (
     NOVELTY,
     OLDEST_TAP,
     ROTATION,
-    SEEN_ROTATION,
     SENSED,
     VISION,
     narrowest_window,
 )
+from gazelab.stabilization.predictive.signals import (
+    AXIS,
+    CANDIDATES,
+    FIRST_ACCELERATION,
+    FIRST_VISUAL,
+    KEPT_TICKS,
+    MIXTURE,
+    NOTHING,
+    REFLEX,
+    SHORT_GAP,
+    STATE,
+    bounded,
+    fading,
+    record,
+    record_echoes,
+    sample_at,
+)
 
-NOTHING, REFLEX = FILTERS, FILTERS + 1
-CANDIDATES = MIXTURE = FILTERS + 2
-FIRST_VISUAL, FIRST_ACCELERATION = VISION.start, ACCELERATION.start
-SHORT_GAP = 3
-"""Ticks for which a signal may be missing before learning pauses."""
 POWER_TIMES = (0.2, 4.0)
 """Seconds over which the signal's power is averaged."""
 CALM_SPEED = math.radians(10)
 """Motion up to about this speed (rad/s) never counts as a sudden burst."""
-GRACE_TIME, FADE_TIME = 0.2, 0.3
-"""Seconds for which the forecast replaces a missing signal, and over which it then fades."""
-KEPT_TICKS = 512
-"""Ticks for which forecasts are kept, to be compared with what then happens."""
 MAX_TRIM = math.radians(2)
 """The image's own forecast may change the reflexes' command by this much (rad/s). So it takes out
 their noise and small errors, and cannot hold them back when something unforeseen happens."""
@@ -55,147 +62,20 @@ NECK_GROWTH, ALLOWANCE_TIME = math.radians(10), 0.8
 """Without eyes the neck's forecast has such a limit too, since the neck moves the gyro. It grows
 at this rate (rad/s²) to twice the peak of this many seconds, so ringing is slow to build up."""
 
-AXIS = np.dtype(
-    [
-        ("horizon", "f8", (OUTPUTS,)),  # In ticks.
-        ("reflex", "f8", (2,)),  # Its weights on the newest sample and on the last change.
-        ("prior", "f8"),  # The share of the reflex that a filter adds to.
-        ("score_rate", "f8"),
-        ("score_power", "f8"),
-        ("stride", "i8"),  # The ticks over which that change is taken.
-        ("smoothing", "f8"),  # The share of the scored error that each tick renews.
-        ("error", "f8", (CANDIDATES,)),
-        ("score", "f8", (CANDIDATES,)),
-        ("share", "f8", (CANDIDATES,)),
-        ("past", "f8", (KEPT_TICKS, CANDIDATES + 1)),  # Each candidate's forecast, then the mix.
-        ("power", "f8", (2,)),  # The signal's mean square of just now, and of the last seconds.
-        ("slow", "f8"),  # The slow part of what is learned, and its mean square.
-        ("slow_power", "f8"),
-        ("peak", "f8"),  # The recent peak of the quick part, and how much of that is allowed.
-        ("allowance", "f8"),
-        ("missing", "i8"),  # Ticks for which the signal has been missing.
-        ("present", "i8"),  # Ticks for which it has been there.
-        ("since_outage", "i8"),  # Ticks since it, or the gyro, was missing for long.
-        ("learning_pause", "i8"),  # Ticks until learning may go on after a gap.
-    ]
-)
-
-
-STATE = np.dtype(
-    [
-        ("tick", "i8"),
-        ("audible", "f8", (2, CHANNELS)),  # What the inertial and the visual axes may read.
-        ("variance_rate", "f8"),  # These are gains, with rates per tick.
-        ("error_floor", "f8"),
-        ("error_span", "f8"),
-        ("catch_up", "f8"),
-        ("surprise", "f8"),
-        ("renewal", "f8"),
-        ("growth", "f8"),
-        ("period", "f8"),
-    ]
-)
-
-
-@inlined
-def _sample(sums: Array, channel: int, tick: float) -> float:
-    """A channel's value at a fractional tick."""
-    mask, later = len(sums) - 1, math.ceil(tick)
-    middle = sums[(later - 1) & mask, channel]
-    newer, older = sums[later & mask, channel] - middle, middle - sums[(later - 2) & mask, channel]
-    return newer + (later - tick) * (older - newer)
-
 
 @inlined
 def _reflex(axis: Record, sums: Array, channel: int, tick: int) -> float:
-    newest = _sample(sums, channel, tick)
+    newest = sample_at(sums, channel, tick)
     return axis.reflex[0] * newest + axis.reflex[1] * (
-        newest - _sample(sums, channel, tick - axis.stride)
+        newest - sample_at(sums, channel, tick - axis.stride)
     )
-
-
-@inlined
-def _fading(axis: Record, period: float) -> float:
-    return math.exp(-max(axis.missing * period - GRACE_TIME, 0.0) / FADE_TIME)
-
-
-@inlined
-def _bounded(axis: Record, forecast: float) -> float:
-    """Limit a forecast to twice the signal's RMS. A filter that reads its own can diverge."""
-    limit = 2 * math.sqrt(axis.score[NOTHING])
-    return min(max(forecast, -limit), limit)
-
-
-@inlined
-def _append(sums: Array, tick: int, channel: int, value: float) -> None:
-    mask = len(sums) - 1
-    sums[tick & mask, channel] = sums[(tick - 1) & mask, channel] + value
-
-
-@kernel
-def _filled(axes: Records, index: int, value: float, k: Record, longest_pause: int) -> float:
-    """An axis's sample or, in place of a NaN, a fading forecast."""
-    axis, is_missing = axes[index], math.isnan(value)
-    axis.missing = axis.missing + 1 if is_missing else 0
-    axis.present = 0 if is_missing else axis.present + 1
-    pause = min(2 * (axis.missing - SHORT_GAP), longest_pause)
-    axis.learning_pause = max(axis.learning_pause - 1, pause)
-    is_out = max(axis.missing, axes[0].missing) * k.period > GRACE_TIME
-    axis.since_outage = 0 if is_out else axis.since_outage + 1
-    if not is_missing:
-        return value
-    made = k.tick - max(round(axis.horizon[SOON]), 1)
-    return _bounded(axis, axis.past[made % KEPT_TICKS, MIXTURE]) * _fading(axis, k.period)
-
-
-@kernel
-def _record(axes: Records, sums: Array, k: Record, values: Array, to_camera: Array) -> None:
-    """Append a sample of each sensed channel, filling in NaNs in place, and then of the gaze."""
-    tick, longest_pause = k.tick, len(sums) // 4
-    for channel in range(SENSED):
-        if channel < FIRST_GAZE_AXIS:
-            values[channel] = _filled(axes, channel, values[channel], k, longest_pause)
-        elif math.isnan(values[channel]):
-            values[channel] = 0.0
-        _append(sums, tick, channel, values[channel])
-    for side in range(2):
-        seen, visual = SEEN_ROTATION + side, axes[FIRST_VISUAL + side]
-        turn = to_camera[0, side] * values[0] + to_camera[1, side] * values[1]
-        _append(sums, tick, seen, turn + to_camera[2, side] * values[2])
-        then = tick - (visual.horizon[SOON] - axes[0].horizon[SOON])
-        turn = (_sample(sums, seen, min(then + 0.5, tick)) + _sample(sums, seen, then - 0.5)) / 2
-        rate = math.nan if visual.missing else values[FIRST_VISUAL + side] - turn
-        _append(
-            sums, tick, GAZE + side, _filled(axes, FIRST_GAZE_AXIS + side, rate, k, longest_pause)
-        )
-
-
-@kernel
-def _echo(axes: Records, sums: Array, k: Record, beat: Record, cycles: Array) -> None:
-    """Update each axis's mean cycle, and append its echo and its novelty."""
-    tick, stride, mask = k.tick, axes[0].stride, len(sums) - 1
-    if tick % stride == 0:
-        latest = np.empty(FIRST_GAZE_AXIS)
-        for index in range(FIRST_GAZE_AXIS):
-            width = stride if index < FIRST_VISUAL else 3 * stride  # That smooths pixel noise.
-            latest[index] = (sums[tick & mask, index] - sums[(tick - width) & mask, index]) / width
-        rhythm.follow(beat, latest, stride * k.period)
-    period = max(beat.period * stride, 3.0)
-    for index in range(AXES):
-        cycle, usual = cycles[index], rhythm.recall(cycles[index], tick - period)
-        novelty = _sample(sums, AXIS_CHANNELS[index], tick) - usual
-        cycle[tick & mask] = usual + k.renewal * novelty
-        ahead = axes[index].horizon[SOON] + rhythm.ECHO_LEAD * stride
-        echo = rhythm.recall(cycle, tick + ahead - period * math.ceil((ahead + 2) / period))
-        _append(sums, tick, ECHO + index, echo)
-        _append(sums, tick, NOVELTY + index, novelty)
 
 
 @kernel
 def _score(axis: Record, cells: Records, sums: Array, channel: int, tick: int) -> None:
     """Score the forecasts that are due. Weight each by its mean squared error to the power -p."""
     made = tick - math.ceil(axis.horizon[SOON])
-    actual = _sample(sums, channel, made + axis.horizon[SOON])
+    actual = sample_at(sums, channel, made + axis.horizon[SOON])
     best, total = math.inf, 0.0
     rate = max(axis.score_rate, 5 / (axis.since_outage + 5))  # Errors in an outage fade quickly.
     for c in range(CANDIDATES):
@@ -238,9 +118,9 @@ def _teach(axis: Record, cells: Records, sums: Array, channel: int, k: Record) -
     made = k.tick - math.ceil(max(axis.horizon[SOON], axis.horizon[NECK]))
     base = axis.prior * _reflex(axis, sums, channel, made)
     wanted = (
-        _sample(sums, channel, made + axis.horizon[0]) - base,
-        _sample(sums, channel, made + axis.horizon[1]) - base,
-        _sample(sums, channel, made + axis.horizon[2]) - base,
+        sample_at(sums, channel, made + axis.horizon[0]) - base,
+        sample_at(sums, channel, made + axis.horizon[1]) - base,
+        sample_at(sums, channel, made + axis.horizon[2]) - base,
     )
     for cell in cells:
         if cell.taps:
@@ -283,12 +163,12 @@ def _predict(
         axis = axes[index]
         out[3, index] = math.sqrt(axis.score.min())
         out[4, index] = math.sqrt(axis.score[NOTHING]) - out[3, index]
-        trust = _fading(axis, k.period) * _burst_factor(axis, _sample(sums, index, tick), k)
+        trust = fading(axis, k.period) * _burst_factor(axis, sample_at(sums, index, tick), k)
         plain, eye, neck = _mix(
             axis, cells[index], sums, index, k, _reflex(axis, sums, index, tick)
         )
         if axis.missing > SHORT_GAP:
-            plain, eye, neck = 0.0, _bounded(axis, plain + eye), _bounded(axis, plain + neck)
+            plain, eye, neck = 0.0, bounded(axis, plain + eye), bounded(axis, plain + neck)
         out[0, index], out[1, index], out[2, index] = trust * plain, trust * eye, trust * neck
         if index < FIRST_VISUAL and k.growth < math.inf:
             out[1, index] -= _fast_excess(axis, out[1, index], k.growth, k.period)
@@ -330,8 +210,8 @@ def _step(
     is_inertial = vor_gain[0] > 0
     k.audible[1, :FIRST_VISUAL] = k.audible[1, FIRST_ACCELERATION:SENSED] = is_inertial
     gains = vor_gain.reshape(3, 1)
-    _record(axes, sums, k, values, cameras[0][:, 1:] * gains)
-    _echo(axes, sums, k, beats[0], cycles)
+    record(axes, sums, k, values, cameras[0][:, 1:] * gains)
+    record_echoes(axes, sums, k, beats[0], cycles)
     if not lesion:
         out: Array = _predict(axes, cells, sums, k, cameras[1][:, 1:] * gains, learn)
         return out
@@ -340,7 +220,7 @@ def _step(
         axis = axes[index]
         reflex = _reflex(axis, sums, index, k.tick)
         axis.past[k.tick % KEPT_TICKS, REFLEX:] = reflex
-        out[0, index] = _fading(axis, k.period) * reflex
+        out[0, index] = fading(axis, k.period) * reflex
     return out
 
 
