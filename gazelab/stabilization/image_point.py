@@ -36,7 +36,7 @@ class ImagePoint:
         self._flow = Sensor("flow", 3, (0, 40), *timing)
         self._farthest = FARTHEST * math.radians(head.camera.vertical_field_deg) / 2
         self._place, self._time = (0.0, 0.0), -math.inf
-        self._miss, self._noise = (0.0, 0.0), 0.0
+        self._miss, self._noise, self._recent_step = (0.0, 0.0), 0.0, 0.0
         self.is_target = self.has_jumped = False
         self.offset = 0.0
 
@@ -76,8 +76,11 @@ class ImagePoint:
         seen, place, weight = self._tracker.value.tolist(), self._place, 1.0
         miss = seen[0] - place[0], seen[1] - place[1]
         gap = min(max(self._tracker.stamp - self._time, self._frame_time), MAX_GAP)
-        self.has_jumped = math.hypot(*miss) > JUMP + 2 * JUMP_SPEED * gap
-        if has_flow and math.hypot(*miss) < JUMP:
+        step = math.hypot(*miss)  # A step among others of its size is fast motion, and no jump.
+        self.has_jumped = step > max(JUMP + 2 * JUMP_SPEED * gap, 3 * self._recent_step)
+        self._recent_step *= math.exp(-gap / MAX_GAP)
+        self._recent_step = max(self._recent_step, step * (not self.has_jumped))
+        if has_flow and step < JUMP:
             self._noise += 0.05 * (math.dist(miss, self._miss) / 2 - self._noise)
             weight = EXACT_TRACKER / max(self._noise, EXACT_TRACKER)
         self._miss, self._time = miss, max(self._time, self._tracker.stamp)

@@ -118,7 +118,7 @@ def test_the_fit_recovers_a_drive_that_scipy_simulates(lag, gain, ticks_late, se
     angles = signal.lsim(([gain], [lag, 1]), sent, time, interp=False)[1]
     window = Excerpt(sent[None, 100:], angles[None, 100 - ticks_late : -ticks_late], None, None)
     joint = Joint("pan", (0, 0, 1), (0, 0, 0), (-90, 90), command="position")
-    fitting = refit_drives(Head((joint,), delays=Delays(80, 75, 80)), window, 0.01, True, True)
+    fitting = refit_drives(Head((joint,), delays=Delays(80, 75, 80)), window, 0.01, True, 0.6)
     with pytest.raises(StopIteration) as end:
         while True:
             next(fitting)

@@ -16,14 +16,14 @@ import numpy as np
 from gazelab.kernels import Array
 from gazelab.stabilization.guard import judge, measures, probe
 from gazelab.stabilization.guard.history import Excerpt, History
-from gazelab.stabilization.guard.identification import modelled, refit_drives
+from gazelab.stabilization.guard.identification import DELAY_EVIDENCE, PROOF, modelled, refit_drives
 from gazelab.stabilization.guard.judge import Harm
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.kinematics import Chain, Pose
 
 CHECK_TIME, REFIT_TIME = 0.05, 0.3
 """Seconds between checks for harm, and between checks of the drives."""
-GOOD_SHARE, TRIAL_TIME = 0.2, 3.0
+GOOD_SHARE, TRIAL_TIME = 0.15, 3.0
 """After this many seconds of motion, nothing is refitted while slip is under this share of no
 control's."""
 LONGEST_PAUSE = 30.0
@@ -104,8 +104,9 @@ class Guard:
             elif not harm and is_in_doubt and controller.now >= refitted + REFIT_TIME:
                 yield
                 before = controller.head.delays
-                is_poor = self._judge.is_poor
-                yield from self._refit(2.5, is_poor, may_retime=is_poor and not self._probes)
+                is_lasting = self._judge.is_poor or self._working_time > TRIAL_TIME
+                evidence = 0.0 if self._probes else DELAY_EVIDENCE if is_lasting else PROOF
+                yield from self._refit(2.5, self._judge.is_poor, evidence)
                 if controller.head.delays != before:
                     yield from self._back_off(Harm.WRONG_DELAY)
                 refitted = controller.now
@@ -136,13 +137,13 @@ class Guard:
             controller.forget_vision()
             self._retimed = controller.now
 
-    def _refit(self, seconds: float, is_needed: bool, may_retime: bool) -> Iterator[None]:
+    def _refit(self, seconds: float, is_needed: bool, delay_evidence: float) -> Iterator[None]:
         controller = self._controller
         seconds = min(controller.now - self.blind_until, seconds)
         if seconds > 1.0:
             window, step = self.history.window(seconds), self.history.step
             yield
-            head = yield from refit_drives(controller.head, window, step, is_needed, may_retime)
+            head = yield from refit_drives(controller.head, window, step, is_needed, delay_evidence)
             if head is not controller.head:
                 yield
                 controller.refit(head)
@@ -160,7 +161,7 @@ class Guard:
             yield
         self.velocities, window = np.zeros(len(moves)), self.history.window(probe.DURATION)
         yield
-        yield from self._refit(3.5, is_needed=True, may_retime=True)
+        yield from self._refit(3.5, is_needed=True, delay_evidence=DELAY_EVIDENCE)
         yield from self._measure_delays(window, moves)
         if controller.head is not stated or start > self._resumed + LONGEST_PAUSE:
             self._pause = 0.0

@@ -23,8 +23,8 @@ LEAST_ERROR = math.radians(0.01)
 FAR, PROOF = 0.2, 0.12
 """A model is far off if it misses this share of the motion. One that is not gives way only to one
 with this share of its squared error."""
-LEAST_CHANGE = 0.005
-"""A delay changes by at least this many seconds."""
+LEAST_CHANGE, LARGE_CHANGE = 0.005, 0.015
+"""A delay changes by at least the first (s). Up to the second, a change of the lag does as well."""
 DRIVE_EVIDENCE, FRICTION_EVIDENCE, DELAY_EVIDENCE = 0.4, 0.6, 0.6
 """A new drive must cut the squared error to the first share. A new friction or delay must cut what
 is then left to the second or the third."""
@@ -124,7 +124,7 @@ def modelled(head: Head, window: Excerpt, step: float) -> Excerpt:
 
 
 def refit_drives(
-    head: Head, window: Excerpt, step: float, is_needed: bool, may_retime: bool
+    head: Head, window: Excerpt, step: float, is_needed: bool, delay_evidence: float
 ) -> Generator[None, None, Head]:
     """The head with the drives and the encoders' delay that the window shows beyond doubt.
 
@@ -132,7 +132,8 @@ def refit_drives(
 
     No real drive is of first order, so on motion at one frequency some other numbers always fit
     better, and may fit worse at every other frequency. Unless a change `is_needed`, it therefore
-    takes a large error or a far better fit. The delay changes only if it `may_retime`.
+    takes a large error or a far better fit. The delay changes only if that cuts the squared
+    error to the share `delay_evidence`.
     """
     floor = window.encoders.shape[1] * (
         math.radians(head.encoder_step_deg) ** 2 / 12 + LEAST_ERROR**2
@@ -152,12 +153,16 @@ def refit_drives(
         return head
 
     worst, shifted = max(doubtful, key=lambda j: fits[j][1]), []
-    for start in (delay, delay / 2, min(1.5 * delay + 0.03, 0.3)) if may_retime else ():
+    for start in (delay, delay / 2, min(1.5 * delay + 0.03, 0.3)):
         yield
         shifted.append(_fit(priors[worst], np.r_[start, priors[worst][1:]], 0, data[worst], floor))
-    parameters, cost = min(shifted, key=lambda fit: fit[1], default=fits[worst])
-    least = min(DELAY_EVIDENCE * fits[worst][1], DRIVE_EVIDENCE * before[worst], motion[worst] / 10)
-    if cost < least and abs(parameters[DELAY] - delay) > LEAST_CHANGE:
+    parameters, cost = min(shifted, key=lambda fit: fit[1])
+    least = min(fits[worst][1], DRIVE_EVIDENCE * before[worst], motion[worst] / 10)
+    change = abs(parameters[DELAY] - delay) if cost < least else 0.0
+    is_proven = cost < delay_evidence * fits[worst][1]
+    if change > LARGE_CHANGE and not is_proven:
+        return head  # A lag that stood in for this delay would be worse than no change.
+    if is_proven and change > (LEAST_CHANGE if is_needed else LARGE_CHANGE):
         delay = float(parameters[DELAY])
         for j in doubtful:
             yield
