@@ -17,7 +17,9 @@ from gazelab.agents.settings import TrainSettings
 from gazelab.cli.main import main
 from gazelab.envs.saccade import goals, trial
 from gazelab.experiments import saccade_criteria, saccade_laws
+from gazelab.experiments.reproduce_saccades import trainings
 from gazelab.experiments.reproduce_saccades.paper import FINDINGS
+from gazelab.experiments.reproduce_saccades.settings import SaccadeReproductionSettings
 from gazelab.models.eye.geometry import out_of_orbit
 
 SMALL_FILM = shlex.split("--film.width 201 --film.height 120 --film.speed 1 --film-count 2")
@@ -201,3 +203,12 @@ def test_the_grid_and_the_large_saccades_are_what_single_eyes_do():
     assert figures["peak_60deg_deg_s"] == pytest.approx(
         table["peak_velocity_deg_s"][1::2].mean(), 0.1
     )
+
+
+def test_the_reproduction_trains_the_shipped_policy_and_varies_it(tmp_path):
+    plan = trainings.from_scratch(SaccadeReproductionSettings(), tmp_path)
+    assert plan["default"][0].settings == load_policy().settings
+    start = plan["default"][1]
+    varied = trainings.continued([start], 500, tmp_path)["duration-10"][0].settings
+    assert (varied.start_from, varied.seed, varied.weights.duration) == (start.folder, 1, 10)
+    assert (varied.learner, varied.sac.critic) == ("paper", "structured")

@@ -166,8 +166,8 @@ FINDINGS = (
         0.8,
         1.25,
         otherwise=(
-            "Durations all but stop growing, as they near the shortest pulse that the action "
-            "scaling allows. Large saccades had not got there when the variant's training ended."
+            "Small saccades near the shortest pulse that the action scaling allows. Large ones had "
+            "not got there when the variant's training ended."
         ),
     ),
     Finding(
@@ -177,6 +177,7 @@ FINDINGS = (
         "energy-zero",
         _SATURATION,
         low=4.8,
+        otherwise="Large saccades had not reached the shortest pulse when the training ended.",
     ),
     _effect("IV-E", "tension-high", "a higher λ_F leaves the main sequence", _PEAK, "same"),
     _effect("IV-E", "tension-high", "and thins Listing's plane", _THICKNESS, "down"),
