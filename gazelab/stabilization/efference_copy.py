@@ -1,7 +1,7 @@
 """The efference copy: what the joints are doing now, known from the commands already sent.
 
 Controllers ask for velocities of ideal drives, with a first-order lag and nothing else. This module
-turns those into what each real drive needs: it makes up for a long lag, a gain and dry friction,
+turns those into what each real drive needs: it makes up for another lag, a gain and dry friction,
 and gives a position servo its set point. So one set of gains suits any drive.
 """
 
@@ -15,8 +15,8 @@ from gazelab.stabilization.head import Head
 
 BRAKING_TIME = 0.04
 """A joint nears the end of its range with this time constant, in seconds."""
-LONGEST_LAG = {"neck": 0.03, "eye": 0.012}
-"""The lags (s) that the gains are tuned for. A slower drive gets enough lead to be as quick."""
+IDEAL_LAG = {"neck": 0.03, "eye": 0.012}
+"""The lags (s) that the gains are tuned for. Commands are filtered to give any drive that lag."""
 LEAST_SPEED = math.radians(0.05)
 """Below this speed (rad/s) the compensation of friction fades."""
 RISE_SHARE = 0.3
@@ -150,7 +150,7 @@ class EfferenceCopy:
 
     def set_drives(self, head: Head) -> None:
         """Take each drive's numbers from this description, and keep its present state."""
-        self.lag = [min(j.time_constant_ms / 1000, LONGEST_LAG[j.part]) for j in head.chain]
+        self.lag = [IDEAL_LAG[joint.part] for joint in head.chain]
         for joint, model, lag in zip(head.chain, self._joints, self.lag, strict=True):
             group = [other for other in head.joints if joint.name in (other.name, other.follows)]
             low, high = max(j.range_deg[0] for j in group), min(j.range_deg[1] for j in group)

@@ -203,6 +203,8 @@ def _for_delays(tuning: str, head: Head) -> dict[str, float]:
             getattr(delays, sensor) + DRIVE_DELAY_MS
             for delays in (DELAYS["modern"], DELAYS["paper"], head.delays)
         )
+        if head.chain[-1].part == "neck":  # Without eyes, vision acts through the gyro's loop.
+            delay = max(delay, head.delays.imu_ms + DRIVE_DELAY_MS)
         delay = max(delay + tick_ms + frame_ms * is_visual, least)
         share = min(math.log(delay / least) / math.log(most / least), 1.0)
         if quick[name] and slow[name]:
