@@ -61,6 +61,8 @@ class ReflexController(Controller):
     """The settings that it ignores. A subclass that learns lists fewer."""
     learns = False
     """Whether it has internal models, and so a guard."""
+    grace = 0.0
+    """Seconds at the start of a trial in which the guard lets it add to the slip."""
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         super().__init__(head, settings)

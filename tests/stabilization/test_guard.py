@@ -79,6 +79,13 @@ def test_a_head_that_is_as_described_is_left_alone(name, stimulus):
     assert not unwell and controller.head == icub_head()
 
 
+@pytest.mark.parametrize("name", ["predictive", "cerebellar"])
+def test_a_fast_shake_is_not_taken_for_ringing(name):
+    trace, controller, unwell = watched(name, icub_head(), frequency=3, duration=7)
+    assert not unwell and controller.head == icub_head()
+    assert score(trace, -2)["slip_deg_s"] < 8
+
+
 def test_a_calibrated_drive_with_much_inertia_is_not_refitted_for_the_worse():
     def head(lag_ms, late_ms):
         drive = {"time_constant_ms": lag_ms, "command": "position"}

@@ -11,7 +11,7 @@ from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.stabilization.settings import Reflex
 
 AS_PUBLISHED = "cerebellar, no trace"
-"""`cerebellar` without the eligibility trace, which the paper does not have."""
+"""`cerebellar` without the eligibility trace and the guard, which the paper does not have."""
 FIXED_GAIN = ("none", "pd", "jacobian", "jacobian_lead")
 BASELINES = (*FIXED_GAIN, "rls")
 LEARNERS = (AS_PUBLISHED, "cerebellar", "predictive")
@@ -107,7 +107,7 @@ def _case(
     **changes: Any,
 ) -> Case:
     if controller == AS_PUBLISHED:
-        changes |= {"controller": "cerebellar", "eligibility_trace": False}
+        changes |= {"controller": "cerebellar", "eligibility_trace": False, "guard": False}
     elif controller == "none":  # Nothing looks at the frames.
         changes |= {"controller": "none", "retina": "geometric"}
     else:

@@ -54,6 +54,7 @@ class Cerebellar(Pd):
     gains: gains.CerebellarGains
     idle_settings = frozenset()
     learns = True
+    grace = 0.9  # Its reflexes amplify fast motion until the models have learned a few cycles.
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         has_trace = settings is None or settings.eligibility_trace

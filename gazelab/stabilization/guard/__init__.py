@@ -38,6 +38,7 @@ class Guarded(Protocol):
     now: float
     then: Pose
     frozen: bool
+    grace: float
 
     def refit(self, head: Head) -> None:
         """Work with a better description from now on."""
@@ -86,7 +87,7 @@ class Guard:
     def _watch(self) -> Iterator[None]:
         """The guard's whole life. Each `yield` ends a tick's work, so no tick takes long."""
         controller, strikes = self._controller, 0
-        started = refitted = controller.now
+        started, refitted = controller.now + controller.grace, controller.now
         if self.reason is not None:  # This is a copy of a guard that was backed off.
             yield from self._back_off(Harm.MORE_SLIP)
         while True:
