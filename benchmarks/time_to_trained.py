@@ -54,15 +54,17 @@ def ours(settings: TrainSettings, **changes: int) -> stock_sac.Learner:
 
 
 def score(policy: trial.Actions) -> Score:
-    """An eye that runs away has an infinite error."""
+    """An eye that runs away has an infinite error. The reward is that of each path's first step."""
     random = np.random.default_rng(2**40)
     paths = np.stack([goals.chained_targets(random, 10) for _ in range(40)], axis=1)
+    first = trial.SaccadeChain(policy, TrainSettings(), paths.shape[1], random).look_at(paths[0])
+    reward = first.table["reward"].mean()
     try:
         table = trial.joined(trial.follow(policy, TrainSettings(), paths, random)).table
     except trial.RunawayError:
-        return Score(np.inf, 0.0, -np.inf)
+        return Score(np.inf, 0.0, reward)
     figures = table_figures(table)
-    return Score(figures["mean_error_deg"], figures["clean_fraction"], table["reward"].mean())
+    return Score(figures["mean_error_deg"], figures["clean_fraction"], reward)
 
 
 def race(
@@ -90,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--patience", type=float, default=20)
-    parser.add_argument("--search", type=float, default=1, help="each try, in the time of fast")
+    parser.add_argument("--search", type=float, default=3, help="each try, in the time of fast")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     list(ours(OURS["paper"], episodes=500))  # This compiles the numba functions.

@@ -55,7 +55,7 @@ def load(path: Path, cores: int | None = None) -> tuple[Trainer, Progress]:
                 state = stored["state"].setdefault(int(layer), {})
                 state[name] = torch.from_numpy(value) if value.ndim else value.item()
             optimizer.load_state_dict(stored)
-    except (KeyError, RuntimeError) as error:
+    except (KeyError, RuntimeError, TypeError) as error:
         raise InputError(
             f"{path} is a damaged checkpoint. Start again with --overwrite."
         ) from error
