@@ -86,6 +86,12 @@ def test_a_fast_shake_is_not_taken_for_ringing(name):
     assert score(trace, -2)["slip_deg_s"] < 8
 
 
+def test_a_sudden_stop_does_not_make_it_drop_what_it_has_learned():
+    faults = Faults(passing=("sudden-stop",), start_s=7, duration_s=1)
+    trace, _, unwell = watched("cerebellar", icub_head(), faults=faults, duration=11)
+    assert not unwell and score(trace, -1)["slip_deg_s"] < 4
+
+
 def test_a_calibrated_drive_with_much_inertia_is_not_refitted_for_the_worse():
     def head(lag_ms, late_ms):
         drive = {"time_constant_ms": lag_ms, "command": "position"}

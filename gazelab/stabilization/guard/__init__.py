@@ -23,9 +23,11 @@ from gazelab.stabilization.kinematics import Chain, Pose
 
 CHECK_TIME, REFIT_TIME = 0.05, 0.3
 """Seconds between checks for harm, and between checks of the drives."""
-GOOD_SHARE, TRIAL_TIME = 0.15, 3.0
-"""After this many seconds of motion, nothing is refitted while slip is under this share of no
-control's."""
+GOOD_SHARE, ONSET_TIME = 0.15, 1.8
+"""The onset of motion shows a drive at many frequencies. After this many seconds of it, nothing is
+refitted while slip is under this share of no control's."""
+LEARNING_TIME = 3.0
+"""Seconds of motion after which slip that is still there is no longer put down to learning."""
 LONGEST_PAUSE = 30.0
 """A controller that does harm again stays backed off twice as long each time, up to this (s)."""
 
@@ -94,7 +96,7 @@ class Guard:
             yield from self._wait(CHECK_TIME)
             harm = self._check(started)
             strikes = strikes + 1 if harm else 0
-            is_in_doubt = self._judge.share > GOOD_SHARE or self._working_time < TRIAL_TIME
+            is_in_doubt = self._judge.share > GOOD_SHARE or self._working_time < ONSET_TIME
             if harm and strikes >= harm.value[1]:
                 yield
                 if harm is Harm.WRONG_DELAY and not self._judge.is_poor:
@@ -105,7 +107,7 @@ class Guard:
             elif not harm and is_in_doubt and controller.now >= refitted + REFIT_TIME:
                 yield
                 before = controller.head.delays
-                is_lasting = self._judge.is_poor or self._working_time > TRIAL_TIME
+                is_lasting = self._judge.is_poor or self._working_time > LEARNING_TIME
                 evidence = 0.0 if self._probes else DELAY_EVIDENCE if is_lasting else PROOF
                 yield from self._refit(2.5, self._judge.is_poor, evidence)
                 if controller.head.delays != before:

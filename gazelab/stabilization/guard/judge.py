@@ -18,8 +18,10 @@ BRIEF_TIME, BRIEF_LIMIT, LONG_TIME, LONG_LIMIT = 0.5, 1.5, 1.5, 1.15
 RINGING_TIME, RINGING_SHARE, EXPLAINED = 0.25, 0.3, 0.55
 """Fast slip over this time (s) is ringing if it is this share of the uncontrolled slip, and falls
 to this share of itself without the joints' own motion. Less is enough if it shows a wrong delay."""
-ONSET_TIME = 1.2
+FILLING_TIME = 1.2
 """For this many seconds a filter may ring a little, because its inputs are not yet full."""
+LULL_SHARE, LULL_CHECKS = 0.75, 30
+"""It may also ring for this many checks after the motion has dropped to this share of itself."""
 POOR_SHARE = 0.6
 STRAIGHT = 0.7
 """Slip is a turn towards the aim if it has taken the gaze this share of the way that it went."""
@@ -51,6 +53,7 @@ class Judge:
     def __init__(self, eye: slice, step: float) -> None:
         self._eye, self._step = eye, step
         self.uncontrolled = self.share = 0.0
+        self._since_lull = LULL_CHECKS
 
     @property
     def is_poor(self) -> bool:
@@ -71,6 +74,7 @@ class Judge:
         long_actual, long_usual = measures.slip(seen, own, delay, LONG_TIME, step)
         if known < LONG_TIME or math.isnan(long_usual):
             long_actual = long_usual = 0.0
+        self._since_lull = 0 if usual < LULL_SHARE * long_usual else self._since_lull + 1
         usual = max(usual, long_usual)
         # Ringing with a wrong delay inflates this estimate, so it rises only slowly.
         self.uncontrolled = min(usual, self.uncontrolled + 0.1 * (usual - self.uncontrolled))
@@ -89,7 +93,8 @@ class Judge:
                 return Harm.RUNAWAY
             if fast.at_best < EXPLAINED * fast.as_stated:
                 return Harm.WRONG_DELAY
-            if fast.seen > RINGING_SHARE * usual + NOISE and known > ONSET_TIME and self.is_poor:
+            is_settled = known > FILLING_TIME and self._since_lull > LULL_CHECKS
+            if fast.seen > RINGING_SHARE * usual + NOISE and is_settled and self.is_poor:
                 return Harm.RINGING
         is_worse = min(long_actual, actual) > LONG_LIMIT * usual + NOISE
         return Harm.MORE_SLIP if is_worse or actual > BRIEF_LIMIT * usual + NOISE else None
