@@ -31,3 +31,8 @@ def forget_users_modules(tmp_path_factory):
         file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
         if isinstance(file, str) and any(Path(file).absolute().is_relative_to(f) for f in folders):
             del sys.modules[name]
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the test that compiles every kernel again, or one core would end on it alone."""
+    items.sort(key=lambda item: item.path.name != "test_read_only_install.py")

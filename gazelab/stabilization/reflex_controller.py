@@ -85,7 +85,10 @@ class ReflexController(Controller):
 
     def warm_up(self) -> None:
         """Rehearse on a twin, and keep Python's garbage collector from scanning what is loaded."""
-        rehearse(type(self)(self.head, self.settings).decide, self.head)
+        twin = type(self)(self.head, self.settings)
+        if self.learns and self.settings.guard:
+            twin._guard.reason = "rehearsing"  # It starts by backing off, so that is rehearsed too.
+        rehearse(twin.decide, self.head)
         gc.collect()
         gc.freeze()
 

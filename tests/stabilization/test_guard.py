@@ -2,6 +2,8 @@
 
 import copy
 import math
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -114,6 +116,22 @@ def test_a_required_reading_that_never_comes_shows_in_health(missing, said):
         stamped = {k: Stamped(time, v) for k, v in given.items() if k != missing or tick > 100}
         controller(Readings(time, **stamped))
         assert controller.health == (f"no {said} reading" if 50 < tick <= 100 else "ok")
+
+
+@pytest.mark.parametrize("name", ["predictive", "cerebellar"])
+def test_no_kernel_is_loaded_after_warming_up(name):
+    program = f"""
+import gazelab, numba.core.dispatcher
+from gazelab.envs.head.settings import Faults
+faults = Faults(delay_error=1, passing=("target-leaves",), start_s=5)
+trial = gazelab.Trial(gazelab.TrialSettings(retina="geometric", duration=7, faults=faults))
+controller = gazelab.make_controller("{name}", trial.head)
+controller.warm_up()
+numba.core.dispatcher.Dispatcher.compile = None
+list(trial.run(controller))
+assert controller.setbacks
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_warming_up_learns_nothing(run, monkeypatch):

@@ -90,7 +90,7 @@ class Guard:
         """The guard's whole life. Each `yield` ends a tick's work, so no tick takes long."""
         controller, strikes = self._controller, 0
         started, refitted = controller.now + controller.grace, controller.now
-        if self.reason is not None:  # This is a copy of a guard that was backed off.
+        if self.reason is not None:  # It starts backed off, as a copy or a rehearsal may.
             yield from self._back_off(Harm.MORE_SLIP)
         while True:
             yield from self._wait(CHECK_TIME)
