@@ -21,6 +21,7 @@ from gazelab.stabilization.head_imu import HeadImu
 from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.image_point import ImagePoint
 from gazelab.stabilization.kinematics import NO_AXIS, Chain, Pose, joint_velocities
+from gazelab.stabilization.minimum_jerk import SETTLING_LAGS
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.rehearsal import rehearse
 from gazelab.stabilization.sensing import Sensor
@@ -36,8 +37,6 @@ TURN_TIME = 0.5
 """Seconds after the gaze has given way to a turn in which slip is not held against the reflexes."""
 GOAL_TIME = 2.0
 """Seconds for which the guard lets the gaze turn to a new goal."""
-SETTLING_LAGS = 3
-"""A quick phase has ended this many of the drives' time constants after its last command."""
 
 
 class ReflexController(Controller):

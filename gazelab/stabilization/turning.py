@@ -6,6 +6,7 @@ import numpy as np
 
 from gazelab.kernels import Array
 from gazelab.stabilization.head import Head
+from gazelab.stabilization.minimum_jerk import planned_turn
 
 FAR, FARTHEST = 0.8, math.radians(60)
 """A quick phase starts at this share of a joint's range, or at this angle if that is less."""
@@ -58,12 +59,9 @@ class QuickPhases:
         if start is None or self._plan:
             return None
         turn = np.where(np.equal(self._about, start), -angles, np.nan)
-        duration = max(15 / 8 * np.nanmax(np.abs(turn) / self._speeds), SHORTEST)
-        x = np.linspace(0, 1, math.ceil(duration / self._period) + 1)
-        shares = np.diff(x**3 * (10 - 15 * x + 6 * x**2))
-        self._plan = list(np.outer(shares[::-1], turn) / self._period)
+        self._plan = planned_turn(turn, self._speeds, SHORTEST, self._period)
         self._means, self._held = [0.0] * len(means), [0.0] * len(means)
-        return len(shares) * self._period
+        return len(self._plan) * self._period
 
     def velocities(self) -> Array | None:
         """This tick's joint velocities, NaN for a joint that takes no part; None between them."""

@@ -1,7 +1,5 @@
 """The drive of a head whose joints are hinges under servos."""
 
-import math
-
 import mujoco
 import numpy as np
 
@@ -9,13 +7,12 @@ from gazelab import rotations
 from gazelab.envs.head.actuators import Servo, find_servo
 from gazelab.errors import InputError
 from gazelab.stabilization.head import Head, Joint
+from gazelab.stabilization.minimum_jerk import SETTLING_LAGS, planned_turn
 from gazelab.stabilization.readings import Direction
 from gazelab.stimuli.signals import Array
 
 SHORTEST_SHIFT = 0.04
 """In s. A longer gaze shift peaks at the joints' top speed."""
-SETTLING_LAGS = 3
-"""A shift has ended this many of the drives' time constants after its last command."""
 
 
 class ServoDrive:
@@ -105,12 +102,8 @@ class ServoDrive:
         angles = self.angles()
         turn = _turn_towards(self._head, angles, direction)
         turn = np.clip(angles + turn, *(self._range - self._zero)) - angles
-        # The profile's peak speed is 15/8 of its mean.
-        duration = max(15 / 8 * (np.abs(turn) / self._max_speed).max(), SHORTEST_SHIFT)
-        x = np.linspace(0, 1, math.ceil(duration / self._tick) + 1)
-        shares = np.diff(x**3 * (10 - 15 * x + 6 * x**2))
-        self._shift = list(np.outer(shares[::-1], turn) / self._tick)
-        return len(shares) * self._tick + SETTLING_LAGS * self._lag[np.abs(turn).argmax()]
+        self._shift = planned_turn(turn, self._max_speed, SHORTEST_SHIFT, self._tick)
+        return len(self._shift) * self._tick + SETTLING_LAGS * self._lag[np.abs(turn).argmax()]
 
     def before_step(self) -> None:
         """The servos hold their command for the whole tick."""

@@ -47,7 +47,7 @@ def follow(rhythm: Record, values: Array, step: float) -> None:
             difference[lag] += rate * (value - past[lag]) ** 2
     first = math.ceil(SHORTEST / step)
     best = max(rhythm.best, first)
-    if first < best < PERIODS - 2 or best == first:  # Slide down into the nearest dip.
+    if best < PERIODS - 2:  # Slide down into the nearest dip.
         best += int(difference[best + 1] < difference[best])
         best -= int(best > first and difference[best - 1] < difference[best])
     least = SWITCHING * difference[best] if best > first else math.inf
