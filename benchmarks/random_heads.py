@@ -89,11 +89,11 @@ def errors(true: Head, found: Head) -> dict[str, list[float]]:
     """The size of each error, by quantity."""
     pairs = list(zip(true.joints, found.joints, strict=True))
     return {
-        "lag, ms": [abs(b.time_constant_ms - a.time_constant_ms) for a, b in pairs],
-        "lag, %": [100 * abs(b.time_constant_ms / a.time_constant_ms - 1) for a, b in pairs],
-        "inertia, ms": [abs(b.inertia_ms - a.inertia_ms) for a, b in pairs],
-        "gain, %": [100 * abs(b.gain / a.gain - 1) for a, b in pairs],
-        "friction, °": [abs(b.friction_deg - a.friction_deg) for a, b in pairs],
+        "lag (ms)": [abs(b.time_constant_ms - a.time_constant_ms) for a, b in pairs],
+        "lag (%)": [100 * abs(b.time_constant_ms / a.time_constant_ms - 1) for a, b in pairs],
+        "inertia (ms)": [abs(b.inertia_ms - a.inertia_ms) for a, b in pairs],
+        "gain (%)": [100 * abs(b.gain / a.gain - 1) for a, b in pairs],
+        "friction (°)": [abs(b.friction_deg - a.friction_deg) for a, b in pairs],
         **{name: [abs(vars(found.delays)[name] - ms)] for name, ms in vars(true.delays).items()},
     }
 

@@ -42,7 +42,9 @@ def main(first: int = 60, count: int = 30, bounds: int = 5, heavy: bool = False)
     seeds = range(first, first + count)
     table = np.array([slips(seed, seed < first + bounds, heavy) for seed in seeds])
     shares = table / table[:, :1]
-    print("| | Median, °/s | Worst, °/s | Under a tenth of no control's | Worse than no control |")
+    print(
+        "| | Median (°/s) | Worst (°/s) | Under a tenth of no control's | Worse than no control |"
+    )
     for name, slip, share in zip((*CONTROLLERS, "Linear bound"), table.T, shares.T, strict=True):
         counts = f"{np.sum(share < 0.1)} of {np.isfinite(share).sum()} | {np.sum(share > 1)}"
         print(f"| `{name}` | {np.nanmedian(slip):.2f} | {np.nanmax(slip):.2f} | {counts} |")

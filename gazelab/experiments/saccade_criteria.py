@@ -46,12 +46,12 @@ def _key(name: str) -> Callable[[Figures], float]:
 
 def _duration(at: int) -> Criterion:
     people = human_duration_range_ms(at)
-    name, value = f"Median duration at {at}°, ms", _key(f"duration_{at}deg_ms")
+    name, value = f"Median duration at {at}° (ms)", _key(f"duration_{at}deg_ms")
     return Criterion(name, value, *people, "grows with amplitude", f"{np.mean(people):g}", people)
 
 
 def _peak(at: int, low: float, high: float) -> Criterion:
-    name, human = f"Median peak speed at {at}°, °/s", "{} ± {}".format(*HUMAN_PEAK_DEG_S[at])
+    name, human = f"Median peak speed at {at}° (°/s)", "{} ± {}".format(*HUMAN_PEAK_DEG_S[at])
     value = _key(f"peak_{at}deg_deg_s")
     return Criterion(name, value, low, high, "levels off", human, human_peak_range_deg_s(at))
 
@@ -62,11 +62,11 @@ def _antagonists(pair: str, direction: str) -> Criterion:
 
 
 CRITERIA = (
-    Criterion("Error at the end: mean, °", _key("mean_error_deg"), high=0.2),
-    Criterion("Error at the end: 95th percentile, °", _key("p95_error_deg"), high=0.5),
-    Criterion("Error at 400 ms: mean, °", _key("mean_error_400ms_deg"), high=0.2),
-    Criterion("Error at 400 ms: 95th percentile, °", _key("p95_error_400ms_deg"), high=0.5),
-    Criterion("Ends promptly, %", lambda f: 100 * f["clean_fraction"], low=99),
+    Criterion("Error at the end: mean (°)", _key("mean_error_deg"), high=0.2),
+    Criterion("Error at the end: 95th percentile (°)", _key("p95_error_deg"), high=0.5),
+    Criterion("Error at 400 ms: mean (°)", _key("mean_error_400ms_deg"), high=0.2),
+    Criterion("Error at 400 ms: 95th percentile (°)", _key("p95_error_400ms_deg"), high=0.5),
+    Criterion("Ends promptly (%)", lambda f: 100 * f["clean_fraction"], low=99),
     *map(_duration, AMPLITUDES_DEG),
     _peak(5, 180, 330),
     _peak(15, 300, 500),
@@ -78,7 +78,7 @@ CRITERIA = (
         human="0.45 up to 10°, 0.20 from 50°",
     ),
     Criterion(
-        "Torsion SD about Listing's plane, °",
+        "Torsion SD about Listing's plane (°)",
         _key("listing_fitted_sd_deg"),
         high=1.0,
         paper="2.58 (raw, ±44°)",
@@ -86,7 +86,7 @@ CRITERIA = (
         human_range=HUMAN_PLANE_SD_DEG,
     ),
     Criterion(
-        "Torsion SD at a target: mean over the grid, °",
+        "Torsion SD at a target: mean over the grid (°)",
         _key("donders_sd_deg"),
         high=0.45,
         paper="0.92 (one target)",

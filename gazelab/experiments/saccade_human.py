@@ -83,14 +83,14 @@ def _median(values: np.ndarray) -> float:
 
 
 CRITERIA = (
-    Criterion("Error at the end: mean, °", itemgetter("wide_mean_error_deg"), high=0.2),
-    Criterion("Error at 400 ms: mean, °", itemgetter("wide_mean_error_400ms_deg"), high=0.2),
+    Criterion("Error at the end: mean (°)", itemgetter("wide_mean_error_deg"), high=0.2),
+    Criterion("Error at 400 ms: mean (°)", itemgetter("wide_mean_error_400ms_deg"), high=0.2),
     Criterion(
-        "Error at 400 ms: 95th percentile, °", itemgetter("wide_p95_error_400ms_deg"), high=0.5
+        "Error at 400 ms: 95th percentile (°)", itemgetter("wide_p95_error_400ms_deg"), high=0.5
     ),
-    Criterion("Ends promptly, %", lambda f: 100 * f["wide_clean_fraction"], low=99),
+    Criterion("Ends promptly (%)", lambda f: 100 * f["wide_clean_fraction"], low=99),
     Criterion(
-        "Median peak speed from 40°, °/s",
+        "Median peak speed from 40° (°/s)",
         itemgetter("large_peak_deg_s"),
         420,
         600,
@@ -105,22 +105,22 @@ CRITERIA = (
         human_range=main_sequence.HUMAN_TIME_TO_PEAK[60],
     ),
     Criterion(
-        "Torsion SD about Listing's plane, °",
+        "Torsion SD about Listing's plane (°)",
         itemgetter("wide_listing_sd_deg"),
         high=1,
         human="about 1",
         human_range=listing.HUMAN_PLANE_SD_DEG,
     ),
-    Criterion("Tilt of Listing's plane, °", itemgetter("listing_tilt_deg"), high=3),
+    Criterion("Tilt of Listing's plane (°)", itemgetter("listing_tilt_deg"), high=3),
     Criterion(
-        "LR's least fixation tension, g",
+        "LR's least fixation tension (g)",
         itemgetter("least_fixation_tension_g"),
         8,
         12,
         human="8 to 12",
         human_range=(8, 12),
     ),
-    Criterion("LR's tension at 30°, g", itemgetter("tension_30deg_g"), 30, 40, human="about 35"),
+    Criterion("LR's tension at 30° (g)", itemgetter("tension_30deg_g"), 30, 40, human="about 35"),
     Criterion(
         "R² of a parabola through LR's tensions",
         itemgetter("parabola_r2"),
@@ -128,7 +128,7 @@ CRITERIA = (
         human="parabolic",
     ),
     Criterion(
-        "Agonist's peak over its final tension at 20°, g",
+        "Agonist's peak over its final tension at 20° (g)",
         itemgetter("agonist_excess_20deg_g"),
         10,
         35,
@@ -136,7 +136,7 @@ CRITERIA = (
         human_range=(15, 25),
     ),
     Criterion(
-        "Least tension of any muscle, g",
+        "Least tension of any muscle (g)",
         itemgetter("least_tension_g"),
         low=0.1,
         human="never slack",

@@ -37,8 +37,8 @@ _HUMAN_RANGE = (
     "40°). People's time to peak is about 0.45 of the duration up to 10°, and 0.20 from 50°."
 )
 _JUDGED = {
-    "Duration, ms": "duration",
-    "Peak speed, °/s": "peak speed",
+    "Duration (ms)": "duration",
+    "Peak speed (°/s)": "peak speed",
     "Time to peak / duration": "time to peak",
 }
 _IMPOSED = {
@@ -60,7 +60,7 @@ def against_people(figures: Figures, table: Table) -> str:
         f"{'less accurate than' if error > high else how} people, whose first saccade would fall "
         f"about {low:.1f}° to {high:.1f}° short of them."
     ]
-    rows = {row["Amplitude, °"]: row for row in _amplitude_rows(figures)}
+    rows = {row["Amplitude (°)"]: row for row in _amplitude_rows(figures)}
     if rows:
         at = min(rows, key=lambda amplitude: abs(amplitude - 15))
         duration, peak = (figures[name.format(at)] for name in MEDIANS[:2])
@@ -215,11 +215,11 @@ def _amplitude_rows(figures: Figures) -> list[dict[str, Any]]:
         mean, sd = main_sequence.HUMAN_PEAK_DEG_S[at]
         skews = main_sequence.HUMAN_TIME_TO_PEAK.get(at, (0, 1))
         row = {
-            "Amplitude, °": at,
-            "Duration, ms": beside_people(duration, *durations),
-            "In people, ms": Number(np.mean(durations), decimals=0),
-            "Peak speed, °/s": beside_people(peak, *main_sequence.human_peak_range_deg_s(at)),
-            "In people, °/s": Number(mean, spread=sd),
+            "Amplitude (°)": at,
+            "Duration (ms)": beside_people(duration, *durations),
+            "In people (ms)": Number(np.mean(durations), decimals=0),
+            "Peak speed (°/s)": beside_people(peak, *main_sequence.human_peak_range_deg_s(at)),
+            "In people (°/s)": Number(mean, spread=sd),
             "Time to peak / duration": dataclasses.replace(beside_people(skew, *skews), decimals=2),
         }
         rows += [row] if np.isfinite(duration) else []

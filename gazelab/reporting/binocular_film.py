@@ -21,9 +21,9 @@ class BinocularFilm:
         for plot, (angle, positive) in zip(axes, _ANGLES.items(), strict=True):
             eyes = {f"{s} eye": trace[f"{s}_{angle}_deg"].to_numpy() for s in ("right", "left")}
             reach = 1.1 * max(5, *(np.nanmax(np.abs(values)) for values in eyes.values()))
-            plot.set(xlim=(-WINDOW, 0), ylim=(-reach, reach), xlabel="time (s)")
+            plot.set(xlim=(-WINDOW, 0), ylim=(-reach, reach), xlabel="Time (s)")
             plot.set_xticks(np.arange(-WINDOW, 0.5))
-            plot.set_title(f"{angle} (°, + is {positive})")
+            plot.set_title(f"{angle.capitalize()} (°, + is {positive})")
             for name, values in eyes.items():
                 self._lines.append((plot.plot([], [], color=COLOURS[name], label=name)[0], values))
         figure.legend(handles=axes[0].lines, loc="outside right center", handlelength=1)

@@ -69,9 +69,9 @@ def deviation_maps(deviation: Mapping[str, np.ndarray], fixating: str) -> Figure
     `fixating` is the side of the eye whose gaze the axes give. NaN is grey.
     """
     titles = {
-        "horizontal_deg": "Inward (+) or outward (−), °",
-        "vertical_deg": "Up (+) or down (−), °",
-        "torsion_deg": "Extorted (+) or intorted (−), °",
+        "horizontal_deg": "Inward (°)",
+        "vertical_deg": "Up (°)",
+        "torsion_deg": "Extorsion (°)",
     }
     figure, panels = style.figure(1, 3, height=4.1, sharey=True)
     side = round(len(deviation["azimuth_deg"]) ** 0.5)
@@ -83,8 +83,8 @@ def deviation_maps(deviation: Mapping[str, np.ndarray], fixating: str) -> Figure
         mesh = axes.pcolormesh(*place, cmap="RdBu_r", vmin=-top, vmax=top, rasterized=True)
         if len(known) and np.ptp(known) > 0.2:
             style.label_contours(axes, axes.contour(*place, 5, colors=style.BLACK, linewidths=0.5))
-        axes.set(title=title, xlabel=f"{fixating.capitalize()} eye's azimuth, ° to the right")
-        axes.set(ylabel=f"{fixating.capitalize()} eye's elevation, °")
+        axes.set(title=title, xlabel=f"{fixating.capitalize()} eye's azimuth (° to the right)")
+        axes.set(ylabel=f"{fixating.capitalize()} eye's elevation (°)")
         axes.set(aspect="equal", facecolor="#BBBBBB")
         axes.grid(False)
         figure.colorbar(mesh, ax=axes, location="bottom", shrink=0.85)

@@ -29,12 +29,12 @@ def cross_coupling_figure(quat: np.ndarray, goal_deg: np.ndarray) -> Figure:
             gaze = np.degrees(rotations.gaze_angles(quat[i]))
             path.plot(*gaze.T, "-+", color=colour, markevery=[-1], linewidth=0.9)
             path.plot(*goal_deg[i], "s", color=colour, fillstyle="none")
-    path.set(xlabel="azimuth (°)", ylabel="elevation (°)", aspect="equal")
+    path.set(xlabel="Azimuth (°)", ylabel="Elevation (°)", aspect="equal")
     grid = np.linspace(-90, 90)
     cosine.plot(
         grid, np.cos(np.radians(grid)), "--", color=style.BLACK, label=f"cosine, R² {r2:.3f}"
     )
-    cosine.set(xlabel="direction (°)", ylabel="horizontal share of peak velocity")
+    cosine.set(xlabel="Direction (°)", ylabel="Horizontal share of peak velocity")
     cosine.legend(markerscale=2)
     return figure
 
@@ -43,12 +43,12 @@ def commands_figure(command: np.ndarray, tension: np.ndarray, azimuth_deg: np.nd
     """LR (dashed) and MR (solid) in horizontal saccades: commands and tensions, each (N, T, 6)."""
     figure, panels = style.figure(1, 2)
     for axes, values, label in zip(
-        panels, (command, tension), ("command (rad)", "tension (N)"), strict=True
+        panels, (command, tension), ("Command (rad)", "Tension (N)"), strict=True
     ):
         for colour, muscles, azimuth in zip(style.COLOURS, values, azimuth_deg, strict=False):
             axes.plot(muscles[:, 0], "--", color=colour)
             axes.plot(muscles[:, 1], color=colour, label=f"{azimuth:g}°")
-        axes.set(xlabel="time (ms)", ylabel=label, xlim=(0, 200))
+        axes.set(xlabel="Time (ms)", ylabel=label, xlim=(0, 200))
     panels[1].legend(title="goal")
     return figure
 
@@ -60,6 +60,6 @@ def antagonism_figure(groups: Mapping[str, np.ndarray]) -> Figure:
         values = [correlations[:, i] for correlations in groups.values()]
         weights = [np.full(len(v), 1 / len(v)) for v in values]
         axes.hist(values, np.linspace(-1, 1, 21), weights=weights, label=list(groups), rwidth=0.95)
-        axes.set(xlabel=f"{pair} correlation", ylabel="share of saccades")
+        axes.set(xlabel=f"{pair} correlation", ylabel="Share of saccades")
     panels[0].legend()
     return figure

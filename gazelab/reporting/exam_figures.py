@@ -63,7 +63,7 @@ def over_frequency(
     frequency_hz: Sequence[float], values: ArrayLike, normal: ArrayLike, ylabel: str
 ) -> Figure:
     """A chair's gain or phase, over the `normal` band, whose shape is (frequencies, 2)."""
-    figure, axes = _panel("frequency (Hz)", ylabel)
+    figure, axes = _panel("Frequency (Hz)", ylabel)
     axes.fill_between(frequency_hz, *np.transpose(normal), label="normal", **_NORMAL_BAND)
     axes.semilogx(frequency_hz, values, "o-", color=style.BLACK, label="subject")
     axes.set_xticks(frequency_hz, map(str, frequency_hz))

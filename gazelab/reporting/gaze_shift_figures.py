@@ -17,9 +17,9 @@ def after_jumps(trace: Trace, jumps: Sequence[Mapping[str, float]]) -> Figure:
     """The gaze error, the slip and the head's speed, aligned on each jump within the trace."""
     figure, (error, slip, head) = style.figure(1, 3, sharex=True)
     curves = (
-        (error, ("true_u_deg", "true_v_deg"), "Gaze error, °"),
-        (slip, ("slip_u_deg_s", "slip_v_deg_s"), "Slip, °/s"),
-        (head, ("head_pitch_deg_s", "head_yaw_deg_s"), "Head's speed in space, °/s"),
+        (error, ("true_u_deg", "true_v_deg"), "Gaze error (°)"),
+        (slip, ("slip_u_deg_s", "slip_v_deg_s"), "Slip (°/s)"),
+        (head, ("head_pitch_deg_s", "head_yaw_deg_s"), "Head's speed in space (°/s)"),
     )
     for axes, (first, second), label in curves:
         size = np.hypot(trace[first], trace[second])
@@ -29,7 +29,7 @@ def after_jumps(trace: Trace, jumps: Sequence[Mapping[str, float]]) -> Figure:
             if shown.any():
                 axes.plot(1000 * since[shown], size[shown], color=style.BLUE, alpha=0.5)
         axes.axvline(1000 * SETTLING_TIME, **GUIDE)
-        axes.set(xlabel="Time from the jump, ms", ylabel=label)
+        axes.set(xlabel="Time from the jump (ms)", ylabel=label)
     error.axhline(ON_TARGET_DEG, **GUIDE)
     slip.axhline(CLEAR_VISION_DEG_S, **GUIDE)
     slip.set_ylim(0, 5 * CLEAR_VISION_DEG_S)
@@ -51,7 +51,7 @@ def vor_gains(rows: Sequence[Mapping[str, Any]]) -> Figure:
                 color=colour,
                 label=f"×{magnification:g}" + (", lesioned" if lesion else ""),
             )
-    axes.set(xlabel="Time in the light with spectacles, s", ylabel="VOR gain in the dark")
+    axes.set(xlabel="Time in the light with spectacles (s)", ylabel="VOR gain in the dark")
     axes.set_ylim(bottom=0)
     style.legend_above(figure, axes)
     return figure
@@ -65,6 +65,6 @@ def dark_tests(tests: Mapping[str, Trace]) -> Figure:
     for index, (name, test) in enumerate(tests.items()):
         look = {"color": style.COLOURS[index // 2], "linestyle": ":" if index % 2 else "-"}
         axes.plot(test["time_s"], test["eye_deg_s"], label=name, linewidth=2, **look)
-    axes.set(xlabel="Time in the dark, s", ylabel="Pitch velocity, °/s")
+    axes.set(xlabel="Time in the dark (s)", ylabel="Pitch velocity (°/s)")
     style.legend_above(figure, axes)
     return figure

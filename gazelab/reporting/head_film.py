@@ -22,8 +22,8 @@ class Plotted(NamedTuple):
     guide_label: str
 
 
-SLIP = Plotted("Retinal slip, °/s", CLEAR_VISION_DEG_S, f"{CLEAR_VISION_DEG_S:g} °/s")
-GAZE_ERROR = Plotted("Gaze error, °", ON_TARGET_DEG, f"{ON_TARGET_DEG:g}°")
+SLIP = Plotted("Retinal slip (°/s)", CLEAR_VISION_DEG_S, f"{CLEAR_VISION_DEG_S:g} °/s")
+GAZE_ERROR = Plotted("Gaze error (°)", ON_TARGET_DEG, f"{ON_TARGET_DEG:g}°")
 """For a target that jumps, since each jump and saccade would be off any scale of slip."""
 
 
@@ -55,7 +55,7 @@ class HeadFilm:
 
         figure, axes = style.figure(width=4.6)
         axes.axhline(plotted.guide, color=style.BLACK, linestyle="--", linewidth=0.8)
-        axes.set(xlim=(-PLOT_SPAN, 0), xlabel="Time before now, s", ylabel=plotted.label)
+        axes.set(xlim=(-PLOT_SPAN, 0), xlabel="Time before now (s)", ylabel=plotted.label)
         axes.set_ylim(0, 1.1 * max(top, 1.5 * plotted.guide))
         (theirs,) = axes.plot([], [], color=style.GREY, label="no control")
         (ours,) = axes.plot([], [], color=style.BLUE, linewidth=1.8, label=controller)

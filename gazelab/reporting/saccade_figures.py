@@ -43,9 +43,9 @@ def main_sequence_figure(groups: Mapping[str, Table], *, fitted: bool = True) ->
         product.plot(grid, fit.c3 * grid, label=f"fit, R² {fit.r2_product:.2f}", **line)
         peak.plot(grid, fit.peak_deg_s(grid), label=f"fit, R² {fit.r2_peak:.2f}", **line)
         product.legend()
-    labels = ("duration (ms)", "peak speed × duration (°)", "peak speed (°/s)")
+    labels = ("Duration (ms)", "Peak speed × duration (°)", "Peak speed (°/s)")
     for axes, label in zip((duration, product, peak), labels, strict=True):
-        axes.set(xlabel="amplitude (°)", ylabel=label, xlim=(0, None), ylim=(0, None))
+        axes.set(xlabel="Amplitude (°)", ylabel=label, xlim=(0, None), ylim=(0, None))
     duration.legend(loc="lower right")
     peak.legend(loc="lower right", markerscale=1.4)
     return figure
@@ -61,14 +61,14 @@ def overview_figure(table: Table, quat: np.ndarray, speed_deg_s: np.ndarray) -> 
         goal = table["goal_azimuth_deg"][i], table["goal_elevation_deg"][i]
         path.plot(*goal, "s", color=colour, fillstyle="none", markersize=5)
         speed.plot(speed_deg_s[i], color=colour)
-    path.set(xlabel="azimuth (°)", ylabel="elevation (°)")
+    path.set(xlabel="Azimuth (°)", ylabel="Elevation (°)")
     path.set_aspect("equal", adjustable="datalim")
     speed.set(
-        xlabel="time (ms)", ylabel="speed (°/s)", xlim=(0, table["duration_ms"][:shown].max() + 20)
+        xlabel="Time (ms)", ylabel="Speed (°/s)", xlim=(0, table["duration_ms"][:shown].max() + 20)
     )
     dots(error, table["amplitude_deg"], table["error_deg"], label="at the end")
     dots(error, table["amplitude_deg"], table["error_400ms_deg"], label="at 400 ms")
-    error.set(xlabel="amplitude (°)", ylabel="error (°)", ylim=(0, None))
+    error.set(xlabel="Amplitude (°)", ylabel="Error (°)", ylim=(0, None))
     error.legend(markerscale=2)
     return figure
 
@@ -82,8 +82,8 @@ def profiles_figure(groups: Mapping[str, tuple[np.ndarray, Table]]) -> Figure:
         longest = max(longest, np.flatnonzero(profiles.max(axis=0) > 0.02 * profiles.max())[-1])
         share = table["time_to_peak_ms"] / np.maximum(table["duration_ms"], 1)
         dots(skew, table["amplitude_deg"], share, color=colour, label=label)
-    speed.set(xlabel="time (ms)", ylabel="speed (°/s)", xlim=(0, longest + 20))
-    skew.set(xlabel="amplitude (°)", ylabel="time to peak / duration", ylim=(0, 0.8))
+    speed.set(xlabel="Time (ms)", ylabel="Speed (°/s)", xlim=(0, longest + 20))
+    skew.set(xlabel="Amplitude (°)", ylabel="Time to peak / duration", ylim=(0, 0.8))
     if len(groups) > 1:
         skew.legend(markerscale=2)
     return figure
@@ -99,11 +99,11 @@ def learning_figure(progress: Mapping[str, Sequence[float]]) -> Figure:
     for axes in (reward, error):
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
     for axes, label in (
-        (reward, "cost (minus the reward)"),
-        (error, "error (°)"),
-        (duration, "duration (ms)"),
+        (reward, "Cost (minus the reward)"),
+        (error, "Error (°)"),
+        (duration, "Duration (ms)"),
     ):
-        axes.set(xlabel="episodes (thousands)", ylabel=label)
+        axes.set(xlabel="Episodes (thousands)", ylabel=label)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
     return figure

@@ -39,19 +39,19 @@ def time_course(trace: Trace, unstabilized: Trace, name: str, turns: Sequence[st
     `turns` names the head's axes to show; by default the one that is disturbed most.
     """
     panels = {
-        "slip_u_deg_s": "Horizontal slip, °/s",
-        "slip_v_deg_s": "Vertical slip, °/s",
-        "true_u_deg": "Target right of centre, °",
-        "true_v_deg": "Target above centre, °",
+        "slip_u_deg_s": "Horizontal slip (°/s)",
+        "slip_v_deg_s": "Vertical slip (°/s)",
+        "true_u_deg": "Target right of centre (°)",
+        "true_v_deg": "Target above centre (°)",
     }
     for turn in turns or [_largest_axis(unstabilized, "base_{}_deg_s")]:
-        panels[f"head_{turn}_deg_s"] = f"Head {turn} rate, °/s"
-        panels[f"head_{turn}_deg"] = f"Head {turn}, °"
+        panels[f"head_{turn}_deg_s"] = f"Head {turn} rate (°/s)"
+        panels[f"head_{turn}_deg"] = f"Head {turn} (°)"
     figure, axes = style.figure(len(panels) // 2, 2, height=2.3, sharex=True)
     for panel, (column, label) in zip(axes.flat, panels.items(), strict=True):
         panel.plot(unstabilized["time_s"], unstabilized[column], color="#BBBBBB", linewidth=0.8)
         panel.plot(trace["time_s"], trace[column], color=style.BLUE, linewidth=1)
-        panel.set(xlabel="Time, s", ylabel=label)
+        panel.set(xlabel="Time (s)", ylabel=label)
     for panel in axes[0]:
         panel.axhspan(-CLEAR_VISION_DEG_S, CLEAR_VISION_DEG_S, color=style.GREEN, alpha=0.15, lw=0)
     labels = ["no control", controller_label(name), "clear vision"]
@@ -65,7 +65,7 @@ def vertical_slips(traces: Mapping[str, Trace]) -> Figure:
     figure, axes = style.figure(1, len(traces), sharey=True)
     for panel, (label, trace) in zip(axes, traces.items(), strict=True):
         panel.plot(trace["time_s"], trace["slip_v_deg_s"], linewidth=1)
-        panel.set(title=label, xlabel="Time, s", ylabel="Vertical slip, °/s")
+        panel.set(title=label, xlabel="Time (s)", ylabel="Vertical slip (°/s)")
     return figure
 
 
@@ -74,7 +74,7 @@ def learning_curves(curves: Mapping[str, Trace]) -> Figure:
     figure, axes = style.figure(height=3.2)
     for label, seconds in curves.items():
         _line(axes, seconds["time_s"] - 0.5, seconds["slip_deg_s"], label)
-    axes.set_xlabel("Time, s")
+    axes.set_xlabel("Time (s)")
     _slip_axis(axes)
     style.legend_above(figure, axes)
     return figure
@@ -85,7 +85,7 @@ def slip_curves(frequencies: Sequence[float], slips: Curves) -> Figure:
     figure, axes = style.figure(height=4.4)
     for label, values in slips.items():
         _line(axes, frequencies, values, label)
-    axes.set_xlabel("Frequency, Hz")
+    axes.set_xlabel("Frequency (Hz)")
     _slip_axis(axes)
     style.legend_above(figure, axes)
     return figure
@@ -94,10 +94,10 @@ def slip_curves(frequencies: Sequence[float], slips: Curves) -> Figure:
 def gain_and_phase(frequencies: Sequence[float], gains: Curves, phases_deg: Curves) -> Figure:
     """A Bode plot on linear axes, a line for each label."""
     figure, axes = style.figure(1, 2, height=3.5)
-    for panel, curves, name in zip(axes, (gains, phases_deg), ("Gain", "Phase, °"), strict=True):
+    for panel, curves, name in zip(axes, (gains, phases_deg), ("Gain", "Phase (°)"), strict=True):
         for label, values in curves.items():
             _line(panel, frequencies, values, label)
-        panel.set(xlabel="Frequency, Hz", ylabel=name)
+        panel.set(xlabel="Frequency (Hz)", ylabel=name)
     style.legend_above(figure, axes[0])
     return figure
 
@@ -120,7 +120,7 @@ def reflex_shares(trace: Trace) -> Figure | None:
         for term in TERMS:
             output = trace[f"{reflex}_{term}_{axis}_deg_s"]
             panel.plot(trace["time_s"], output, label=TERM_LABELS[term], linewidth=1)
-        panel.set(xlabel="Time, s", ylabel=f"{reflex.upper()} {axis}, °/s")
+        panel.set(xlabel="Time (s)", ylabel=f"{reflex.upper()} {axis} (°/s)")
     style.legend_above(figure, axes[0, 0])
     return figure
 
@@ -134,7 +134,7 @@ def _line(axes: Axes, x: ArrayLike, y: ArrayLike, label: str) -> None:
 def _slip_axis(axes: Axes) -> None:
     """Make y a logarithmic axis of slip, with the limit of clear vision marked."""
     axes.axhline(CLEAR_VISION_DEG_S, color=style.BLACK, linestyle="--", linewidth=0.8)
-    axes.set(yscale="log", ylabel="Slip, °/s RMS")
+    axes.set(yscale="log", ylabel="Slip (°/s RMS)")
     low, high = axes.get_ylim()
     axes.set_ylim(max(low, 0.02), high)
     axes.yaxis.set_major_formatter("{x:g}")

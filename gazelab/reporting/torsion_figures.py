@@ -22,11 +22,11 @@ def listing_figure(groups: Mapping[str, np.ndarray]) -> Figure:
         dots(front, azimuth, elevation)
         dots(side, torsion, elevation)
         dots(edge, torsion - planar, elevation, label=f"{label}: SD {plane.fitted_sd_deg:.2f}°")
-    front.set(xlabel="azimuth (°)", ylabel="elevation (°)")
+    front.set(xlabel="Azimuth (°)", ylabel="Elevation (°)")
     reach = max(15, *np.abs(side.get_xlim()))
-    side.set(xlabel="torsion (°)", ylabel="elevation (°)", xlim=(-reach, reach))
+    side.set(xlabel="Torsion (°)", ylabel="Elevation (°)", xlim=(-reach, reach))
     edge.set(
-        xlabel="torsion from the fitted plane (°)", ylabel="elevation (°)", xlim=(-reach, reach)
+        xlabel="Torsion from the fitted plane (°)", ylabel="Elevation (°)", xlim=(-reach, reach)
     )
     style.legend_above(figure, edge, columns=2, markerscale=2.5)
     return figure
@@ -40,10 +40,10 @@ def donders_figure(quat: np.ndarray) -> Figure:
         path.plot(*gaze[i].T)
         twist.plot(np.arange(quat.shape[1]) / 1000, torsion[i])
     path.plot(*gaze[:, -1].mean(axis=0), "s", color=style.BLACK, fillstyle="none", markersize=8)
-    path.set(xlabel="azimuth (°)", ylabel="elevation (°)")
-    twist.set(xlabel="time (s)", ylabel="torsion (°)")
+    path.set(xlabel="Azimuth (°)", ylabel="Elevation (°)")
+    twist.set(xlabel="Time (s)", ylabel="Torsion (°)")
     final.hist(torsion[:, -1], 15)
-    final.set(xlabel="final torsion (°)", ylabel="paths")
+    final.set(xlabel="Final torsion (°)", ylabel="Paths")
     return figure
 
 
@@ -52,6 +52,6 @@ def half_angle_figure(eccentricity_deg: np.ndarray, tilt_deg: np.ndarray, slope:
     dots(axes, eccentricity_deg, tilt_deg, label=f"model: slope {slope:.2f}")
     ends = np.array([eccentricity_deg.min(), eccentricity_deg.max()])
     axes.plot(ends, ends / 2, "--", color=style.BLACK, label="half angle")
-    axes.set(xlabel="eccentricity across the saccade (°)", ylabel="tilt of its axis (°)")
+    axes.set(xlabel="Eccentricity across the saccade (°)", ylabel="Tilt of its axis (°)")
     axes.legend()
     return figure

@@ -56,12 +56,12 @@ def test_saccades_of_39_degrees_are_not_judged_by_the_norm_for_45():
 @pytest.mark.parametrize(
     ("key", "words"),
     [
-        ("peak_15deg_deg_s", "Peak at 15°, °/s"),
-        ("faults_delay_jitter_ms", "Faults delay jitter, ms"),
-        ("c1_ms_deg", "Growth of duration with amplitude, ms/°"),
+        ("peak_15deg_deg_s", "Peak at 15° (°/s)"),
+        ("faults_delay_jitter_ms", "Faults delay jitter (ms)"),
+        ("c1_ms_deg", "Growth of duration with amplitude (ms/°)"),
         ("r2_product", "R² of peak speed × duration"),
         ("weights_duration", "Weight of duration"),
-        ("pursuit_latency", "Latency in the pursuit test, ms"),
+        ("pursuit_latency", "Latency in the pursuit test (ms)"),
         ("controller", "Controller"),
     ],
 )

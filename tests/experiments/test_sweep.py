@@ -137,7 +137,7 @@ def test_a_training_sweep(folder, read_report):
     assert row.training_s_mean == pytest.approx(runs.read_summary(run)["training_s"])
     assert row.ran_away_runs == 1 and np.isnan(row.mean_error_deg_mean)  # One round is too few.
     assert (folder / "out" / "figures" / "mean_error_deg.svg").exists()
-    assert "Mean error, °" in read_report(folder / "out")
+    assert "Mean error (°)" in read_report(folder / "out")
 
 
 def test_the_interval_is_students():

@@ -19,11 +19,11 @@ from gazelab.reporting.tables import Number, beside_people
 from gazelab.runs import Run
 
 HEADINGS = {
-    "horizontal_deg": "Inward, °",
-    "horizontal_pd": "Inward, Δ",
-    "vertical_deg": "Up, °",
-    "vertical_pd": "Up, Δ",
-    "torsion_deg": "Extorsion, °",
+    "horizontal_deg": "Inward (°)",
+    "horizontal_pd": "Inward (Δ)",
+    "vertical_deg": "Up (°)",
+    "vertical_pd": "Up (Δ)",
+    "torsion_deg": "Extorsion (°)",
 }
 STATES = {"before": "healthy", "after": "changed", "adapted": "after practice"}
 SHOWN_MS = 250
@@ -134,7 +134,7 @@ def _nine_positions(found: Findings) -> Section:
         row = alignment.row_at(found.deviation, *angles)
         cells = {heading: row[name] for name, heading in HEADINGS.items()}
         if both_roll:
-            cells["Extorsion of both eyes, °"] = row["torsion_deg"] + row["fixating_torsion_deg"]
+            cells["Extorsion of both eyes (°)"] = row["torsion_deg"] + row["fixating_torsion_deg"]
         rows.append({"Gaze": gaze} | {heading: _tenths(cell) for heading, cell in cells.items()})
     if np.isnan(found.deviation["fixating_torsion_deg"]).any():
         text += f"\n\nA dash marks a gaze that the {patient.fixating} eye cannot reach."
@@ -164,8 +164,9 @@ def _maps(found: Findings) -> Section:
         text = f"The deviation peaks at {'; '.join(peaks)}."
     caption = (
         f"The {patient.deviating} eye's horizontal, vertical and torsional deviation at each gaze "
-        f"of the {patient.fixating} eye. Each map has its own scale, and grey has no figure. Gaze "
-        f"to the {patient.fixating} adducts the {patient.deviating} eye."
+        f"of the {patient.fixating} eye. Blue is negative: outward, down or intorted. Each map has "
+        f"its own scale, and grey has no figure. Gaze to the {patient.fixating} adducts the "
+        f"{patient.deviating} eye."
     )
     figure = plots.deviation_maps(found.deviation, patient.fixating)
     return Section("Over the field of gaze", text, figure, caption=caption)
@@ -193,7 +194,7 @@ def _three_steps(test: three_steps.ThreeSteps) -> Section:
                 {
                     "Step": "" if row else question,
                     "Position": where,
-                    "Right eye higher, Δ": _tenths(prisms),
+                    "Right eye higher (Δ)": _tenths(prisms),
                     "Answer": "" if row else answer,
                     "Muscles still possible": "" if row else remaining,
                 }
@@ -219,7 +220,7 @@ def _forceps_tests(side: Side, tests: EyeTests) -> list[Section]:
         return [Section(f"Forced duction and force generation of the {side} eye", text)]
     figures = tests.figures()
     curves = {STATES[state]: pulls for state, pulls in tests.forced_duction.items()}
-    labels = "Rotation, °", "Pull, g"
+    labels = "Rotation (°)", "Pull (g)"
     return [
         Section(
             f"Forced duction of the {side} eye",
@@ -248,9 +249,9 @@ def _pulls(
         rows.append(
             {
                 "Direction": direction,
-                "Healthy, g": Number(healthy, decimals=0),
-                "Changed, g": beside_people(round(changed, 0), low, high),
-                "Share of healthy, %": Number(100 * changed / healthy, decimals=0),
+                "Healthy (g)": Number(healthy, decimals=0),
+                "Changed (g)": beside_people(round(changed, 0), low, high),
+                "Share of healthy (%)": Number(100 * changed / healthy, decimals=0),
             }
         )
     return rows
@@ -271,9 +272,9 @@ def _saccades(side: Side, tests: EyeTests, plant_note: str) -> Section:
         {
             "Direction": direction if label == STATES["before"] else "",
             "Eye": label,
-            "Amplitude, °": _tenths(np.degrees(made.amplitude[row])),
-            "Peak speed, °/s": Number(np.degrees(made.speed[row].max()), decimals=0),
-            "Speed for its size, % of healthy": (
+            "Amplitude (°)": _tenths(np.degrees(made.amplitude[row])),
+            "Peak speed (°/s)": Number(np.degrees(made.speed[row].max()), decimals=0),
+            "Speed for its size (% of healthy)": (
                 Number(100 * share, decimals=0) if label == STATES["after"] else ""
             ),
         }
@@ -286,7 +287,7 @@ def _saccades(side: Side, tests: EyeTests, plant_note: str) -> Section:
     return Section(
         f"Saccades of the {side} eye",
         f"{text}\n\n{plant_note}",
-        plots.duction_curves(np.arange(SHOWN_MS), speeds, DUCTIONS, ("Time, ms", "Speed, °/s")),
+        plots.duction_curves(np.arange(SHOWN_MS), speeds, DUCTIONS, ("Time (ms)", "Speed (°/s)")),
         rows,
         caption=f"The {side} eye's speed from the start of the commands, for a saccade of "
         f"{saccades.AMPLITUDE_DEG}° in each direction.",
@@ -298,9 +299,9 @@ def _adaptation(side: Side, adaptation: dict[str, dict[str, float]], episodes: i
     rows = [
         {
             "Eye": label,
-            f"Error at {LATE_MS} ms, °": adaptation[state]["error_400ms_deg"],
-            "Duration, ms": adaptation[state]["duration_ms"],
-            "Peak speed, °/s": adaptation[state]["peak_velocity_deg_s"],
+            f"Error at {LATE_MS} ms (°)": adaptation[state]["error_400ms_deg"],
+            "Duration (ms)": adaptation[state]["duration_ms"],
+            "Peak speed (°/s)": adaptation[state]["peak_velocity_deg_s"],
         }
         for state, label in states.items()
     ]
@@ -323,7 +324,7 @@ def _tension(side: Side, tests: EyeTests) -> Section:
             f"pulls as little as a paralysed muscle. {' '.join(slack)}"
         )
     rows = [
-        {"Tension, g": STATES[state]}
+        {"Tension (g)": STATES[state]}
         | {m: _tenths(n / NEWTONS_PER_GRAM) for m, n in zip(MUSCLES, newtons, strict=True)}
         for state, newtons in tests.tension.items()
     ]

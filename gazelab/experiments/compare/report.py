@@ -26,13 +26,13 @@ TERMS = {
     "95% interval": "The range in which the true ratio very probably lies.",
 }
 _MEDIAN_HEADINGS = {
-    "amplitude_deg": "Amplitude, °",
-    "duration_ms": "Duration, ms",
-    "peak_velocity_deg_s": "Peak speed, °/s",
+    "amplitude_deg": "Amplitude (°)",
+    "duration_ms": "Duration (ms)",
+    "peak_velocity_deg_s": "Peak speed (°/s)",
 }
 _LINE_HEADINGS = {
-    "c1_ms_deg": "Growth of duration with amplitude, ms/°",
-    "c2_ms": "Duration of the smallest saccades, ms",
+    "c1_ms_deg": "Growth of duration with amplitude (ms/°)",
+    "c2_ms": "Duration of the smallest saccades (ms)",
     "c3": "Peak speed over mean speed",
     "r2_duration": "R² of duration",
     "r2_product": "R² of peak speed × duration",
@@ -41,10 +41,10 @@ _LINE_HEADINGS = {
 _RECORDING_HEADINGS = {
     "file": "File",
     "eye": "Eye",
-    "rate_hz": "Rate, Hz",
-    "length_s": "Length, s",
-    "lost_percent": "Lost data, %",
-    "noise_deg_s": "Noise, °/s",
+    "rate_hz": "Rate (Hz)",
+    "length_s": "Length (s)",
+    "lost_percent": "Lost data (%)",
+    "noise_deg_s": "Noise (°/s)",
     "saccades": "Saccades",
     "dropped": "Dropped candidates",
 }
@@ -102,8 +102,8 @@ def _main_sequence(groups: Groups) -> Figure:
         look |= {"linewidths": 0, "rasterized": many, "zorder": 1 if many else 2}
         speed.scatter(columns["amplitude_deg"], columns["peak_velocity_deg_s"], label=name, **look)
         duration.scatter(columns["amplitude_deg"], columns["duration_ms"], **look)
-    for plot, label in ((speed, "peak speed (°/s)"), (duration, "duration (ms)")):
-        plot.set(xlabel="amplitude (°)", ylabel=label, xlim=(0, None), ylim=(0, None))
+    for plot, label in ((speed, "Peak speed (°/s)"), (duration, "Duration (ms)")):
+        plot.set(xlabel="Amplitude (°)", ylabel=label, xlim=(0, None), ylim=(0, None))
     speed.legend(loc="lower right")
     return figure
 
@@ -122,8 +122,8 @@ def _profiles(groups: Groups) -> Figure:
             line = "-" if name == "recorded" else "--"
             median = np.median(speeds, axis=0)
             plot.plot(1000 * time, median, line, color=colour, lw=2.2, label=name, zorder=3)
-        plot.set(title=_bin_name(*edges), xlabel="time from onset (ms)")
-    plots[0, 0].set(ylabel="speed (°/s)", ylim=(0, None))
+        plot.set(title=_bin_name(*edges), xlabel="Time from onset (ms)")
+    plots[0, 0].set(ylabel="Speed (°/s)", ylim=(0, None))
     style.legend_above(figure, plots[0, 0])
     return figure
 

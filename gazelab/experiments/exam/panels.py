@@ -20,8 +20,8 @@ from gazelab.reporting.svg import save_figure
 
 Panels = Iterator[tuple[Figure, str]]
 Found = Mapping[str, ExamFinding]
-TIME, AXES = "time (s)", ("azimuth (°, right is up)", "elevation (°)")
-SLOW_PHASE = "slow phase (°/s, right is up)"
+TIME, AXES = "Time (s)", ("Azimuth (°, right is up)", "Elevation (°)")
+SLOW_PHASE = "Slow phase (°/s, right is up)"
 EYES = ("right", "left")
 
 
@@ -72,13 +72,13 @@ def _saccades(trace: SubjectTrace, found: Found) -> Panels:
         made = made[made["azimuth_change_deg"].abs() > made["elevation_change_deg"].abs()]
         peaks[f"{side} eye"] = made["azimuth_change_deg"], made["peak_speed_deg_s"]
     yield (
-        plot.dots(peaks, "amplitude (°, right is positive)", "peak speed (°/s)"),
+        plot.dots(peaks, "Amplitude (°, right is positive)", "Peak speed (°/s)"),
         "The main sequence of each eye's horizontal saccades.",
     )
     steps = step_responses(trace.movements)
     latencies = {"first saccades": (steps["step_deg"], steps["latency_ms"])}
     yield (
-        plot.dots(latencies, "step (°)", "latency (ms)", _normal(found, "latency")),
+        plot.dots(latencies, "Step (°)", "Latency (ms)", _normal(found, "latency")),
         "The latency for each step. The band is that of the mean.",
     )
     still = trace.movements.between(5, 15)
@@ -86,7 +86,7 @@ def _saccades(trace: SubjectTrace, found: Found) -> Panels:
         n: (still.time_s, still.eye_deg[:, i]) for i, n in enumerate(("azimuth", "elevation"))
     }
     yield (
-        plot.lines(curves, TIME, "position (°)", least_span=1),
+        plot.lines(curves, TIME, "Position (°)", least_span=1),
         "Fixation: the jumps are microsaccades, and the drift lies between them.",
     )
 
@@ -101,7 +101,7 @@ def _pursuit(trace: SubjectTrace, found: Found) -> Panels:
         along = part.slow_velocity_deg_s @ [np.cos(angle), np.sin(angle)] / ramp["speed_deg_s"]
         curves["eyes"].append((1000 * (part.time_s - ramp["time_s"]), along))
     yield (
-        plot.trials(curves, "time from the start (ms)", "eye's over target's velocity"),
+        plot.trials(curves, "Time from the start (ms)", "Eye's over target's velocity"),
         "The slow velocity in each step-ramp, with the saccades taken out.",
     )
 
@@ -114,7 +114,7 @@ def _vergence(trace: SubjectTrace, found: Found) -> Panels:
         rows = trace.rows(phase)
         signals = {"target": trace.demand_deg, "eyes": trace.vergence_deg}
         curves = {name: (trace.time_s[rows], signal[rows]) for name, signal in signals.items()}
-        yield plot.lines(curves, TIME, "vergence (°)"), caption
+        yield plot.lines(curves, TIME, "Vergence (°)"), caption
 
 
 def _head_impulse(trace: SubjectTrace, found: Found) -> Panels:
@@ -127,7 +127,7 @@ def _head_impulse(trace: SubjectTrace, found: Found) -> Panels:
             curves["head"].append((time, sign * part.derivative(part.head_deg)[:, axis]))
             curves["eyes, inverted"].append((time, -sign * part.velocity_deg_s[:, axis]))
         yield (
-            plot.trials(curves, "time (ms)", "velocity (°/s)"),
+            plot.trials(curves, "Time (ms)", "Velocity (°/s)"),
             f"Impulses {direction}wards. The curves coincide if the gain is 1, and a spike in "
             "the eyes' curve is a saccade.",
         )
@@ -135,7 +135,7 @@ def _head_impulse(trace: SubjectTrace, found: Found) -> Panels:
     slip = slip_velocity(walk)
     curves_of = {"vertical": (walk.time_s, slip[:, 1]), "horizontal": (walk.time_s, slip[:, 0])}
     yield (
-        plot.lines(curves_of, TIME, "retinal slip (°/s)", least_span=20),
+        plot.lines(curves_of, TIME, "Retinal slip (°/s)", least_span=20),
         "The target's motion on the retina during the walk, between saccades.",
     )
 
@@ -146,7 +146,7 @@ def _chair(trace: SubjectTrace, found: Found) -> Panels:
         _slow_phases(trace, 0, trace.spans("stopped")[0][1]),
         "The slow phase dies away while the chair turns, and reverses when it stops.",
     )
-    for measure, label in (("gain", "gain"), ("phase", "phase lead (°)")):
+    for measure, label in (("gain", "Gain"), ("phase", "Phase lead (°)")):
         names = [f"{measure}_{frequency}_hz" for frequency in chair.BANDS]
         values, normal = [found[n].value for n in names], [_normal(found, n) for n in names]
         yield (
@@ -181,7 +181,7 @@ def _tilt(trace: SubjectTrace, found: Found) -> Panels:
     }
     head = {"head ÷ 5": (trace.time_s, trace.conditions.head_tilt_deg / 5)}
     yield (
-        plot.lines(head | curves, TIME, "roll (°, to the right is up)", least_span=4),
+        plot.lines(head | curves, TIME, "Roll (°, to the right is up)", least_span=4),
         "The head's tilt, at a fifth of its size, and each eye's roll in the head.",
     )
 
@@ -202,7 +202,7 @@ def _gaze_shifts(trace: SubjectTrace, found: Found) -> Panels:
     )
     shifts = gaze_shifts.outward_shifts(trace)
     turns = {"head": (shifts["step_deg"], shifts["head_share"] * shifts["step_deg"])}
-    yield plot.dots(turns, "step (°)", "head's turn (°)"), "How far the head turns in each shift."
+    yield plot.dots(turns, "Step (°)", "Head's turn (°)"), "How far the head turns in each shift."
 
 
 def _double_step(trace: SubjectTrace, found: Found) -> Panels:
@@ -210,7 +210,7 @@ def _double_step(trace: SubjectTrace, found: Found) -> Panels:
     for block, gains in double_step.gains(trace).items():
         curves[block] = count + 1 + np.arange(len(gains)), gains
         count += len(gains)
-    yield plot.dots(curves, "trial", "gain"), "The gain of the first saccade in each trial."
+    yield plot.dots(curves, "Trial", "Gain"), "The gain of the first saccade in each trial."
 
 
 def _spectacles(trace: SubjectTrace, found: Found) -> Panels:
@@ -221,14 +221,14 @@ def _spectacles(trace: SubjectTrace, found: Found) -> Panels:
         curves["head"] = time, part.derivative(part.head_deg)[:, 0]
         curves[f"eyes {phase}"] = time, -part.slow_velocity_deg_s[:, 0]
     yield (
-        plot.lines(curves, TIME, "velocity (°/s)"),
+        plot.lines(curves, TIME, "Velocity (°/s)"),
         "The eyes' slow velocity in the dark, inverted, before and after the spectacles.",
     )
 
 
 def _cover_test(trace: SubjectTrace, found: Found) -> Panels:
     table = cover_test.deviations(trace)
-    for axis, kind in (("horizontal", "eso"), ("vertical", "right hyper")):
+    for axis, kind in (("horizontal", "Eso"), ("vertical", "Right hyper")):
         values = {f"{eye} eye covered": rows[axis] for eye, rows in table.groupby("covered")}
         yield (
             plot.bars(list(table["position"].unique()), values, f"{kind} deviation (°)"),
@@ -249,12 +249,12 @@ def _own_stimulus(trace: SubjectTrace, found: Found) -> Panels:
         curves = {name: (time, trace.movements.derivative(v)) for name, v in turning.items()}
         curves["eyes"] = trace.movements.time_s, trace.movements.slow_velocity_deg_s[:, 0]
         yield (
-            plot.lines(curves, TIME, "velocity (°/s, right is up)"),
+            plot.lines(curves, TIME, "Velocity (°/s, right is up)"),
             "The horizontal velocities, with the eyes' saccades and quick phases taken out.",
         )
     depth = {"target": (time, trace.demand_deg), "eyes": (time, trace.vergence_deg)}
     yield (
-        plot.lines(depth, TIME, "vergence (°)", least_span=4),
+        plot.lines(depth, TIME, "Vergence (°)", least_span=4),
         "Vergence, and what the target demands.",
     )
     if given.head_tilt_deg.any():

@@ -20,10 +20,10 @@ from gazelab.reporting.page import Section
 COMMAND_GOALS_DEG = (-30, -20, -10, 10, 20, 30)
 PLANE_STEPS, PLANE_EYES = 10, 50
 _COLUMNS = {
-    "Raw SD of torsion, °": "raw_sd_deg",
-    "SD about the fitted plane, °": "fitted_sd_deg",
-    "Mean error, °": "error",
-    "Left out, %": "lost",
+    "Raw SD of torsion (°)": "raw_sd_deg",
+    "SD about the fitted plane (°)": "fitted_sd_deg",
+    "Mean error (°)": "error",
+    "Left out (%)": "lost",
 }
 _HUMAN_RANGES = {"fitted_sd_deg": listing.HUMAN_PLANE_SD_DEG}
 

@@ -53,7 +53,7 @@ FINDINGS = (
     Finding(
         "Fig. 4a",
         "duration grows with amplitude",
-        "slope of the fitted line, ms/°",
+        "slope of the fitted line (ms/°)",
         "default",
         itemgetter("c1_ms_deg"),
         low=1,
@@ -112,7 +112,7 @@ FINDINGS = (
     Finding(
         "Fig. 8",
         "Donders' law, to 0.92°",
-        "torsion SD at a target, mean over a grid, °",
+        "torsion SD at a target, mean over a grid (°)",
         "default",
         itemgetter("donders_sd_deg"),
         high=0.92,
@@ -120,7 +120,7 @@ FINDINGS = (
     Finding(
         "Fig. 9",
         "orientations lie in a plane, to 2.58°",
-        "SD about the fitted plane, whole range, °",
+        "SD about the fitted plane, whole range (°)",
         "plane",
         itemgetter("last_fitted_sd_deg"),
         high=2.58,
@@ -138,7 +138,7 @@ FINDINGS = (
     Finding(
         "Fig. 9",
         "torsion stays near zero, to 2.58°",
-        "SD of torsion with no fit, whole range, °",
+        "SD of torsion with no fit, whole range (°)",
         "plane",
         itemgetter("last_raw_sd_deg"),
         high=2.58,

@@ -26,10 +26,10 @@ _COMPARISONS = {
     "Fig. 12: additive noise, with no duration cost": ("duration-zero", "additive-noise"),
 }
 _MEASURES = {
-    "Error, °": "mean_error_deg",
-    **{f"Duration at {a}°, ms": f"duration_{a}deg_ms" for a in AMPLITUDES_DEG},
-    **{f"Peak speed at {a}°, °/s": f"peak_{a}deg_deg_s" for a in AMPLITUDES_DEG},
-    "SD about Listing's plane, °": "listing_fitted_sd_deg",
+    "Error (°)": "mean_error_deg",
+    **{f"Duration at {a}° (ms)": f"duration_{a}deg_ms" for a in AMPLITUDES_DEG},
+    **{f"Peak speed at {a}° (°/s)": f"peak_{a}deg_deg_s" for a in AMPLITUDES_DEG},
+    "SD about Listing's plane (°)": "listing_fitted_sd_deg",
     "Share of outputs at a bound": "share_at_bound",
 }
 _HUMAN_RANGES = {

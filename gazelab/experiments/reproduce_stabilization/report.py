@@ -23,12 +23,12 @@ from gazelab.runs import Run
 
 _WAYS = {"u": "horizontal", "v": "vertical"}
 HEADINGS = {
-    "base_pitch_deg_s": "Disturbance pitch, °/s",
-    **{f"head_{axis}_deg": f"Head {axis}, °" for axis in plots.AXES},
-    **{f"head_{axis}_deg_s": f"Head {axis}, °/s" for axis in plots.AXES},
-    **{f"true_{axis}_deg": f"Target off centre, {way}, °" for axis, way in _WAYS.items()},
-    **{f"slip_{axis}_deg_s": f"Slip, {way}, °/s" for axis, way in _WAYS.items()},
-    **{f"pixel_slip_{axis}_deg_s": f"From pixels, {way}, °/s" for axis, way in _WAYS.items()},
+    "base_pitch_deg_s": "Disturbance pitch (°/s)",
+    **{f"head_{axis}_deg": f"Head {axis} (°)" for axis in plots.AXES},
+    **{f"head_{axis}_deg_s": f"Head {axis} (°/s)" for axis in plots.AXES},
+    **{f"true_{axis}_deg": f"Target off centre, {way} (°)" for axis, way in _WAYS.items()},
+    **{f"slip_{axis}_deg_s": f"Slip, {way} (°/s)" for axis, way in _WAYS.items()},
+    **{f"pixel_slip_{axis}_deg_s": f"From pixels, {way} (°/s)" for axis, way in _WAYS.items()},
 }
 DONE = (
     "Vannucci et al. (2017) gave a robot head three human reflexes, with a model of the cerebellum "
@@ -201,7 +201,7 @@ def _offline_learning(results: Results) -> Iterator[Section]:
         text = texts[experiment] + " The camera takes no part, so it is not rendered."
         if condition in ("learned", "offline"):
             text += " Frozen, “cerebellar” keeps only the position part of its PD terms."
-        rows = [{"Measure": "RMS slip over the whole trial, °/s", **whole}]
+        rows = [{"Measure": "RMS slip over the whole trial (°/s)", **whole}]
         figure = plots.learning_curves(curves)
         yield Section(title, text, figure, rows, caption=captions.SLIP_IN_EACH_SECOND)
 
@@ -252,7 +252,7 @@ def _frequency_table(results: Results, experiment: str, table: paper.Table) -> l
         row
         for index, hz in enumerate(paper.FREQUENCIES)
         if hz in results.conditions(experiment)
-        for row in _beside(results, experiment, hz, {"Frequency, Hz": hz}, paper.row(table, index))
+        for row in _beside(results, experiment, hz, {"Frequency (Hz)": hz}, paper.row(table, index))
     ]
 
 

@@ -11,7 +11,7 @@ from gazelab.analysis.slip import CLEAR_VISION_DEG_S as CLEAR
 from gazelab.experiments.reproduce_stabilization import paper, plan
 from gazelab.experiments.reproduce_stabilization.results import BOUND, Condition, Results
 
-RIVAL_CHECK = "slip, °/s: half the best baseline's, or within 15% of the linear bound"
+RIVAL_CHECK = "slip (°/s): half the best baseline's, or within 15% of the linear bound"
 Measures = Iterator[tuple[str, float, float]]
 """What is measured, our value, and the most that it may be."""
 
@@ -94,7 +94,7 @@ def _papers_conditions(results: Results) -> Iterator[Check]:
 
     def vertical(label: str, experiment: str, condition: Condition, theirs: float) -> Check:
         ours = results.mean(experiment, condition, "cerebellar", "slip_v_deg_s")
-        return Check("cerebellar", label, "vertical slip, °/s: the paper's", ours, theirs)
+        return Check("cerebellar", label, "vertical slip (°/s): the paper's", ours, theirs)
 
     for hz in results.conditions("table 1"):
         theirs = paper.TABLE_1["slip_v_deg_s"][paper.FREQUENCIES.index(hz)]
@@ -112,7 +112,7 @@ def _papers_conditions(results: Results) -> Iterator[Check]:
             )
     for fault in results.conditions("faults"):
         slip = results.mean("faults", fault, "cerebellar")
-        yield Check("cerebellar", fault, "slip, °/s: clear vision", slip, CLEAR)
+        yield Check("cerebellar", fault, "slip (°/s): clear vision", slip, CLEAR)
 
 
 def _cerebellar(results: Results, row: Comparison) -> Measures:
@@ -120,15 +120,15 @@ def _cerebellar(results: Results, row: Comparison) -> Measures:
         return results.mean(row.experiment, row.condition, controller, figure)
 
     slip = mean("cerebellar")
-    yield "slip, °/s: clear vision", slip, CLEAR
+    yield "slip (°/s): clear vision", slip, CLEAR
     if row.experiment.endswith(plan.MODERN):
-        yield "slip, °/s: the best fixed-gain baseline's", slip, min(map(mean, plan.FIXED_GAIN))
+        yield "slip (°/s): the best fixed-gain baseline's", slip, min(map(mean, plan.FIXED_GAIN))
     if row.experiment == "moving target":
-        yield "vertical slip, °/s: the paper's", mean("cerebellar", "slip_v_deg_s"), row.paper
+        yield "vertical slip (°/s): the paper's", mean("cerebellar", "slip_v_deg_s"), row.paper
     if row.experiment == "torso" and row.condition in paper.FREQUENCIES:  # Table 2.
         theirs = paper.row(paper.TABLE_2, paper.FREQUENCIES.index(row.condition))
         for name, figure in (("horizontal", "slip_u_deg_s"), ("vertical", "slip_v_deg_s")):
-            yield f"{name} slip, °/s: the paper's", mean("cerebellar", figure), theirs[figure]
+            yield f"{name} slip (°/s): the paper's", mean("cerebellar", figure), theirs[figure]
 
 
 def _predictive(results: Results, row: Comparison) -> Measures:
@@ -142,15 +142,15 @@ def _predictive(results: Results, row: Comparison) -> Measures:
         )
 
     slip, rig = mean("predictive"), row.experiment.removesuffix(plan.MODERN)
-    yield "slip, °/s", slip, row.predictive_limit
+    yield "slip (°/s)", slip, row.predictive_limit
     best, bound = min(map(mean, plan.BASELINES)), mean("none", BOUND)
     # A bound that a baseline beats was fitted on too little data, and must not excuse any slip.
     yield RIVAL_CHECK, slip, max(best / 2, 1.15 * bound if bound < best else 0.0)
     yield "slip over jacobian_lead's", slip / mean("jacobian_lead"), 0.7
-    yield "target from the centre, °", mean("predictive", "off_centre_deg"), 2.0
+    yield "target from the centre (°)", mean("predictive", "off_centre_deg"), 2.0
     if rig in ("platform", "torso") and float(row.condition) <= 1.5:
         ratio = mean("predictive", "head_speed_deg_s") / mean("predictive", "disturbance_deg_s")
         yield "head's speed over the disturbance's", ratio, 0.25
-    yield "worst 1 s of slip, less 1.1 times no control's, °/s", worst("worst_excess_deg_s"), 0.5
+    yield "worst 1 s of slip, less 1.1 times no control's (°/s)", worst("worst_excess_deg_s"), 0.5
     if rig == "platform":
         yield "worst 1 s of slip from 4 s on, over no control's", worst("worst_ratio_from_4_s"), 0.5

@@ -18,14 +18,14 @@ from gazelab.reporting.tables import Number
 from gazelab.runs import Run
 
 LABELS = {
-    "slip_deg_s": "Slip, °/s",
-    "slip_u_deg_s": "Horizontal slip, °/s",
-    "slip_v_deg_s": "Vertical slip, °/s",
-    "slip_torsion_deg_s": "Torsional slip, °/s",
-    "pixel_slip_deg_s": "Slip as the camera's pixels show it, °/s",
-    "off_centre_deg": "Target from the image centre, °",
-    "head_speed_deg_s": "Head's speed in space, °/s",
-    "disturbance_deg_s": "Disturbance, °/s",
+    "slip_deg_s": "Slip (°/s)",
+    "slip_u_deg_s": "Horizontal slip (°/s)",
+    "slip_v_deg_s": "Vertical slip (°/s)",
+    "slip_torsion_deg_s": "Torsional slip (°/s)",
+    "pixel_slip_deg_s": "Slip as the camera's pixels show it (°/s)",
+    "off_centre_deg": "Target from the image centre (°)",
+    "head_speed_deg_s": "Head's speed in space (°/s)",
+    "disturbance_deg_s": "Disturbance (°/s)",
 }
 _HEADS = {"icub": "An iCub robot head", "biomimetic": "An iCub robot head with tendon-driven eyes"}
 _RIGS = {
@@ -34,12 +34,12 @@ _RIGS = {
     "walk": "on a walking body",
 }
 JUMP_LABELS = {
-    "time_s": "Time, s",
-    "jump_deg": "Jump, °",
+    "time_s": "Time (s)",
+    "jump_deg": "Jump (°)",
     "saccades": "Saccades",
-    "error_deg": "Error, °",
-    "slip_deg_s": "Slip, °/s",
-    "slip_torsion_deg_s": "Torsional slip, °/s",
+    "error_deg": "Error (°)",
+    "slip_deg_s": "Slip (°/s)",
+    "slip_torsion_deg_s": "Torsional slip (°/s)",
 }
 
 
@@ -151,11 +151,11 @@ def _turns(ours: Measurement, unstabilized: Measurement) -> Section:
     rows = [
         {
             "Course": part.capitalize(),
-            "Time, s": mine[f"{part}_s"],
-            "Slip, °/s": mine[f"{part}_slip_deg_s"],
-            "Slip with no control, °/s": theirs[f"{part}_slip_deg_s"],
-            "Vision clear, % of the time": 100 * mine[f"{part}_clear_share"],
-            "Clear with no control, %": 100 * theirs[f"{part}_clear_share"],
+            "Time (s)": mine[f"{part}_s"],
+            "Slip (°/s)": mine[f"{part}_slip_deg_s"],
+            "Slip with no control (°/s)": theirs[f"{part}_slip_deg_s"],
+            "Vision clear (% of the time)": 100 * mine[f"{part}_clear_share"],
+            "Clear with no control (%)": 100 * theirs[f"{part}_clear_share"],
         }
         for part in turns.PARTS
     ]
@@ -169,8 +169,8 @@ def _health(ours: Measurement) -> Section:
     )
     rows = [
         {
-            "From, s": Number(spell.start_s, decimals=2),
-            "To, s": Number(spell.end_s, decimals=2),
+            "From (s)": Number(spell.start_s, decimals=2),
+            "To (s)": Number(spell.end_s, decimals=2),
             "Reason": spell.reason,
         }
         for spell in ours.health.spells

@@ -61,9 +61,9 @@ def name_and_unit(key: str) -> tuple[str, str]:
 
 
 def heading(key: str) -> str:
-    """A key as a heading, such as "Mean error, °"."""
+    """A key as a heading, such as "Mean error (°)"."""
     name, unit = name_and_unit(key)
-    return name[:1].upper() + name[1:] + (f", {unit}" if unit else "")
+    return name[:1].upper() + name[1:] + (f" ({unit})" if unit else "")
 
 
 def quantity(key: str, value: object) -> str:
