@@ -1,64 +1,25 @@
 """How eyes move and hold still: learned saccades and gaze stabilization in MuJoCo.
 
-Each name in `__all__` is imported when it is first used, so a robot that takes only a controller
-loads neither MuJoCo nor torch. Importing the package offers the `gazelab/...` ids to Gymnasium.
+`__init__.pyi` lists the public names. Each is imported when it is first used, so a robot that takes
+only a controller loads neither MuJoCo nor torch. Importing the package offers the `gazelab/...` ids
+to Gymnasium.
 """
 
+import ast
 import importlib
 import sys
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import wrapt
 
-# tools/api_reference.py reads this table from the source, so it must stay a literal.
-_NAMES = {
-    "errors": ("InputError",),
-    "stabilization.factory": ("make_controller",),
-    "stabilization.controller": ("Controller",),
-    "stabilization.settings": ("ControllerSettings",),
-    "stabilization.command": ("Command",),
-    "stabilization.readings": ("Readings", "Stamped"),
-    "stabilization.head": ("Head", "icub_head", "load_head", "save_head"),
-    "stabilization.calibration.controller": ("Calibration",),
-    "stabilization.vision": ("Ball", "Flow", "Percept", "Vision"),
-    "stabilization.tracker": ("locate_target",),
-    "stabilization.lwpr": ("Lwpr", "LwprSettings"),
-    "stimuli.stimulus": ("Phase", "Stimulus"),
-    "stimuli.body_motion": ("BasePose", "Trajectory"),
-    "envs.head.settings": ("TrialSettings",),
-    "envs.head.trial": ("Trial",),
-    "envs.head.trace": ("run_trial",),
-    "envs.head.mount": ("Mount", "MountSpec"),
-    "envs.head.policy": ("TaskPolicy",),
-    "envs.head.tendon_head": ("tendon_head",),
-    "analysis.slip": ("score",),
-    "models.eye.settings": ("EyeSettings",),
-    "models.eye.lesions": ("Lesions", "MuscleChanges"),
-    "models.eye.plant": ("EyePlant",),
-    "envs.saccade.settings": ("SaccadeSettings",),
-    "envs.saccade.goals": ("chained_targets",),
-    "envs.saccade.trial": ("joined", "visit"),
-    "agents.policy": ("Policy", "load_policy"),
-    "agents.settings": ("TrainSettings",),
-    "experiments.evaluate.settings": ("EvaluateSettings",),
-    "experiments.stabilize.settings": ("StabilizeSettings",),
-    "envs.subject.settings": ("SubjectSettings",),
-    "envs.subject.subject": ("Subject",),
-    "stimuli.table": ("StimulusTable",),
-    "stimuli.timeline": ("Timeline",),
-    "stimuli.contingent": ("GazeContingent",),
-    "stimuli.conditions": ("Gaze",),
-    "paradigms.stimulus_file": ("read_stimulus",),
-    "paradigms.trace": ("SubjectTrace",),
-    "analysis.movements": ("split_movements",),
-    "experiments.exam.settings": ("ExamSettings",),
-    "experiments.exam.sitting": ("examine",),
-    "recordings.gaze": ("read_gaze",),
-    "recordings.motion": ("read_motion",),
-    "recordings.targets": ("read_targets",),
+_MODULE_OF = {
+    alias.name: str(statement.module)
+    for statement in ast.parse(Path(__file__).with_name("__init__.pyi").read_bytes()).body
+    if isinstance(statement, ast.ImportFrom)
+    for alias in statement.names
 }
-_MODULE_OF = {name: f"{__name__}.{module}" for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_MODULE_OF)
 
 

@@ -37,6 +37,13 @@ def test_a_public_name_is_in_the_docs_and_explains_its_arguments(name):
         assert not unexplained
 
 
+def test_the_stub_exports_each_name_to_type_checkers():
+    """A stub's import is private unless it has the form `name as name`."""
+    stub = ast.parse((PACKAGE / "__init__.pyi").read_bytes())
+    exported = [alias.asname for statement in stub.body for alias in statement.names]
+    assert sorted(exported) == gazelab.__all__
+
+
 def test_a_controller_runs_without_mujoco_torch_or_gl():
     done = python("""
 import os, sys

@@ -1,12 +1,13 @@
 """Chooses what the API reference holds, and writes its pages for mkdocstrings to fill in."""
 
-import ast
 import collections
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import griffe
+
+import gazelab
 
 NAME_IN_CODE = re.compile(r"`(\w+(?:\.\w+)*)(?:\([^`\n]*\))?`")
 
@@ -16,12 +17,7 @@ class Reference:
 
     def __init__(self, root: Path) -> None:
         self._package = griffe.load("gazelab", search_paths=[root], allow_inspection=False)
-        exported = ast.literal_eval(str(self._package["_NAMES"].value))
-        self._exported = {
-            name: self._package[f"{module}.{name}"]
-            for module, names in exported.items()
-            for name in names
-        }
+        self._exported = {name: self._package[name].final_target for name in gazelab.__all__}
         pages = "\n".join(page.read_text("utf-8") for page in sorted(root.glob("docs/**/*.md")))
         named = [self._find(name) for name in NAME_IN_CODE.findall(pages)]
         self._objects: dict[str, griffe.Object] = {}
