@@ -79,7 +79,7 @@ class Policy:
     def plant_note(self, plant: "EyePlant") -> str:
         """A sentence if an eye differs from the one that the policy was trained on, else empty."""
         if changed := ", ".join(plant.differences(self.plant)):
-            return f"The policy was trained on another plant: this one differs in {changed}."
+            return f"The policy was trained on another eye. This one differs in {changed}."
         return ""
 
     def save(self, path: Path) -> None:

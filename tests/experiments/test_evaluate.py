@@ -72,7 +72,7 @@ def test_from_origin_repeats_and_its_config_repeats_the_run(tmp_path, targets):
 def test_another_plant_is_named(tmp_path, targets, capsys):
     (tmp_path / "eye.toml").write_text("eye.damping_nms_rad = 0.002")
     evaluate(tmp_path / "run", "--targets", targets, "--config", tmp_path / "eye.toml")
-    assert "another plant: this one differs in damping_nms_rad" in capsys.readouterr().out
+    assert "another eye. This one differs in the orbit's damping" in capsys.readouterr().out
 
 
 def test_an_unreachable_target_is_refused_by_row_and_nothing_is_written(tmp_path, capsys):

@@ -128,7 +128,16 @@ def test_a_changed_eye_is_balanced_again_and_says_what_changed(plant):
     data = simulate(changed.model, 1000)
     assert_allclose(data.qpos, STRAIGHT, atol=1e-6)
     assert data.actuator_force.mean() == pytest.approx(0.3)
-    assert changed.differences(plant.describe()) == ["rest_tension_n", "SR_pulley_m"]
+    assert changed.differences(plant.describe()) == ["the resting tensions", "the SR's pulley"]
+
+
+@pytest.mark.parametrize("kind", ["elastic", "human"])
+def test_every_difference_of_an_eye_is_told_in_words(kind):
+    plant = EyePlant(EyeSettings(kind=kind))
+    described = plant.describe()
+    words = plant.differences({name: np.add(value, 1) for name, value in described.items()})
+    assert len(set(words)) > len(described) - 2  # A range with no end stays the same.
+    assert not [phrase for phrase in words if "_" in phrase]
 
 
 def test_surgery_changes_tension_by_stiffness_times_length(model):

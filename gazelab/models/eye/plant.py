@@ -18,13 +18,28 @@ from gazelab.models.eye.fixation import Fixation
 from gazelab.models.eye.geometry import STRAIGHT
 from gazelab.models.eye.human import HumanLaw
 from gazelab.models.eye.muscle_law import MuscleLaw
-from gazelab.models.eye.settings import EyeSettings, Kind
+from gazelab.models.eye.settings import MUSCLES, EyeSettings, Kind
 from gazelab.models.eye.statics import Statics
 
 LAWS: dict[Kind, type[MuscleLaw]] = {"elastic": ElasticLaw, "human": HumanLaw}
 LEAST_TENSION_SHARE = 0.5
 """In `EyePlant.fixation`, no elastic tendon relaxes below this share of the mean resting one."""
 STABILITY_REMEDY = "Lower eye.pretension_n, or raise eye.orbit_stiffness_nm_rad."
+_WORDS = {
+    "radius_m": "the globe's radius",
+    "inertia_kg_m2": "the globe's inertia",
+    "orbit_stiffness_nm_rad": "the orbit's stiffness",
+    "damping_nms_rad": "the orbit's damping",
+    "rest_tension_n": "the resting tensions",
+    "tendon_stiffness_n_m": "the tendons' stiffness",
+    "muscle_gain_n": "the muscles' strength",
+    "muscle_stiffness_n_m": "the muscles' stiffness",
+    "muscle_viscosity_ns_m": "the muscles' passive viscosity",
+    "active_viscosity_ns_m": "the muscles' active viscosity",
+    "activation_lag_s": "the muscles' lag",
+    "command_range": "the range of the commands",
+}
+"""For the names in `EyePlant.describe`, but for those of the sites."""
 
 
 class EyePlant:
@@ -233,9 +248,9 @@ class EyePlant:
         }
 
     def differences(self, described: Mapping[str, Any]) -> list[str]:
-        """The names of the numbers in which this plant differs from another's `describe()`."""
+        """What differs from another plant's `describe()`, in words such as "the SR's pulley"."""
         return [
-            name
+            _in_words(name)
             for name, value in self.describe().items()
             if name in described and not np.allclose(described[name], value, 1e-6, 1e-12)
         ]
@@ -274,6 +289,13 @@ class EyePlant:
         spec.compiler.fusestatic = True
         skip_unused_stages(spec)
         return spec.compile()
+
+
+def _in_words(name: str) -> str:
+    """One of the names in `EyePlant.describe`, as a message gives it."""
+    site = name.removesuffix("_m")
+    muscle, _, part = site.partition("_")
+    return _WORDS.get(name, f"the {muscle}'s {part}" if muscle in MUSCLES else f"the site {site}")
 
 
 def skip_unused_stages(spec: mujoco.MjSpec) -> None:
