@@ -10,7 +10,7 @@ from gazelab.errors import InputError
 from gazelab.stabilization.command import Command
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Direction, Readings
-from gazelab.stabilization.settings import REFLEXES, TERMS, ControllerSettings
+from gazelab.stabilization.settings import REFLEXES, TERMS, ControllerSettings, Reflex
 
 if TYPE_CHECKING:
     from gazelab.stabilization.saccade_trigger import SaccadeTrigger
@@ -80,6 +80,11 @@ class Controller:
                 self.shift_gaze(duration)
         answer: Any = self(readings, goal, learn)
         return answer if isinstance(answer, Command) else Command(answer, shift)
+
+    @property
+    def own_reflexes(self) -> tuple[Reflex, ...]:
+        """The reflexes that it has. To switch any other in `reflexes` changes nothing."""
+        return () if "reflexes" in self.idle_settings else REFLEXES
 
     @property
     def health(self) -> str:

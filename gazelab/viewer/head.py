@@ -9,13 +9,10 @@ from functools import partial
 import numpy as np
 
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S, image_velocity
-from gazelab.envs.head.policy import TaskPolicy
 from gazelab.envs.head.trial import Trial
 from gazelab.experiments.measure import prepare_controller
 from gazelab.experiments.stabilize.settings import StabilizeSettings
-from gazelab.stabilization.baselines.rls import Rls
 from gazelab.stabilization.command import Command
-from gazelab.stabilization.controller import Controller
 from gazelab.stabilization.readings import Direction, Readings
 from gazelab.stabilization.settings import REFLEXES, Reflex
 from gazelab.viewer.scene import (
@@ -46,17 +43,6 @@ _MOUSE_HELP = {
     "head": "Ctrl + right drag pushes the head, and Ctrl + left drag twists it. Double-click "
     "elsewhere to move the target instead.",
 }
-
-
-def _heeds(controller: Controller, setting: str) -> bool:
-    return setting not in controller.idle_settings and not isinstance(controller, TaskPolicy)
-
-
-def _reflexes_of(controller: Controller) -> tuple[Reflex, ...]:
-    """The reflexes that switching makes a difference to."""
-    if isinstance(controller, Rls):  # It has no reflex of the neck.
-        return "vor", "okr"
-    return REFLEXES if _heeds(controller, "reflexes") else ()
 
 
 class HeadScene:
@@ -118,10 +104,10 @@ class HeadScene:
         self.trial.close()
 
     def _actions(self) -> Iterator[Action]:
-        for reflex in _reflexes_of(self.controller):
+        for reflex in self.controller.own_reflexes:
             switch, is_on = partial(self._switch, reflex), partial(self._is_on, reflex)
             yield Action("Reflexes", _REFLEX_KEYS[reflex], _REFLEX_NAMES[reflex], switch, is_on)
-        if _heeds(self.controller, "freeze"):
+        if "freeze" not in self.controller.idle_settings:
             learning = partial(Action, "Internal models")
             yield learning("9", "learning", self._switch_learning, self._learning_state)
             yield learning("F10", "forget", self._forget)
@@ -136,7 +122,7 @@ class HeadScene:
         shares = dict(zip(REFLEXES, (speeds / max(speeds.sum(), 1e-9)).tolist(), strict=True))
         bars = {
             f"{shares[reflex]:.0%} {_REFLEX_NAMES[reflex]}": shares[reflex]
-            for reflex in _reflexes_of(self.controller)
+            for reflex in self.controller.own_reflexes
         }
         return Meters("Each reflex's share of the work", bars) if bars else None
 

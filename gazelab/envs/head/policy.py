@@ -9,7 +9,7 @@ from gazelab.envs.flat import flattened
 from gazelab.envs.head.observation import Observer, VisionName
 from gazelab.errors import InputError
 from gazelab.stabilization.command import Command
-from gazelab.stabilization.controller import Controller, Goal
+from gazelab.stabilization.controller import Controller, Goal, HoldStill
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.readings import Readings
 from gazelab.stabilization.settings import ControllerSettings
@@ -32,6 +32,7 @@ class TaskPolicy(Controller):
         pixel_binning: How many of the camera's pixels, each way, are averaged into one.
     """
 
+    idle_settings = HoldStill.idle_settings
     vision: VisionName = "ball"
     from_pixels: bool = False
     pixel_binning: int = 1

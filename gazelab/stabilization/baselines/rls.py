@@ -12,7 +12,7 @@ from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.kinematics import joint_velocities
 from gazelab.stabilization.reflex_controller import ReflexController
-from gazelab.stabilization.settings import OKR, PD, PURKINJE, VOR
+from gazelab.stabilization.settings import OKR, PD, PURKINJE, VOR, Reflex
 
 MAX_TAPS = 1000
 """The most past samples of each signal that the filter may read."""
@@ -57,6 +57,10 @@ class Rls(ReflexController):
     gains: gains.RlsGains
     idle_settings = frozenset({"lesion", "eligibility_trace"})
     learns = True
+
+    @property
+    def own_reflexes(self) -> tuple[Reflex, ...]:
+        return "vor", "okr"
 
     @property
     def uses_neck(self) -> bool:
