@@ -235,12 +235,25 @@ class Tab:
         for event in ("mousePressed", "mouseReleased"):
             self.mouse(event, *self.value(f"[{found}.x + 8, {found}.y + 8]"), clickCount=1)
 
+    def point_at(self, x, y):
+        """Move the pointer, and wait until the page has taken that in."""
+        self.mouse("mouseMoved", x, y, button="none")
+        count = self.value("window.frameCount")
+        until(lambda: self.value("window.frameCount") > count + 3)
+
+    def double_click(self, x, y):
+        """At a person's pace, since MuJoCo reads the buttons only once a frame."""
+        self.point_at(x, y)
+        for count, event in itertools.product((1, 2), ("mousePressed", "mouseReleased")):
+            self.mouse(event, x, y, clickCount=count)
+            time.sleep(0.06)
+
     @contextlib.contextmanager
     def ctrl_right_drag(self, x, y):
         """Yield a function that moves the pointer up by some more pixels."""
         ctrl, heights = {"code": "ControlLeft", "key": "Control"}, itertools.count(y, -10)
         right = {"button": "right", "buttons": 2, "modifiers": 2}
-        self.mouse("mouseMoved", x, y, button="none")
+        self.point_at(x, y)
         self.call("Input.dispatchKeyEvent", type="rawKeyDown", modifiers=2, **ctrl)
         self.mouse("mousePressed", x, y, clickCount=1, **right)
         yield lambda: self.mouse("mouseMoved", x, max(next(heights), 10), **right)
@@ -366,6 +379,9 @@ def test_the_page_works_through_a_tunnel_until_ctrl_c_and_then_expires(tmp_path)
             tab.click(VCR)
             shows(lambda state: state[VCR] is False)
             tab.says(f"0% {VCR}")
+            # A busy machine may miss a double click. The second is on the background.
+            until(lambda: tab.double_click(395, 237) or settled(shows)["held"] == "head")
+            until(lambda: tab.double_click(540, 60) or settled(shows)["held"] == "target")
             height = settled(shows)["height"]
             with tab.ctrl_right_drag(400, 500) as move_up:
                 until(lambda: move_up() or settled(shows)["height"] > height + 0.02)
