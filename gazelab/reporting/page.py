@@ -22,6 +22,8 @@ MOST_VIDEO_BYTES = 20 * 2**20
 """A larger film stays in its own file, from which the page plays it."""
 LEAST_FOR_CONTENTS = 7
 """A page with this many sections lists them at its top."""
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(?:°/s|m?s|Hz|[cm]?m|[gNΔ])(?!\w))")
+"""The space between a number and its unit, at which no line may break."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -84,6 +86,7 @@ def write_report(
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True
     )
+    templates.filters["prose"] = lambda text: _BEFORE_UNIT.sub("\N{NO-BREAK SPACE}", text)
     page = templates.get_template("page.html").render(
         title=title,
         done=_paragraphs(done),

@@ -55,6 +55,12 @@ def test_users_text_stays_text_and_links_lead_to_their_files(tmp_path, read_repo
     assert 'href="javascript:' not in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_a_number_stays_on_one_line_with_its_unit(tmp_path):
+    with runs.start(tmp_path, "evaluate", FilmSettings()) as run:
+        path = write_report(run, "", "At 4 °/s for 40 ms, with 2 seeds.", [], done=DONE)
+        assert "At 4\xa0°/s for 40\xa0ms, with 2 seeds." in path.read_text("utf-8")
+
+
 def test_a_large_film_stays_in_its_own_file(tmp_path, monkeypatch):
     monkeypatch.setattr(page, "MOST_VIDEO_BYTES", 4)
     with runs.start(tmp_path, "evaluate", FilmSettings()) as run:

@@ -62,4 +62,5 @@ def _excerpt(sitting: Sitting) -> pd.DataFrame:
 def _caption(name: str, row: pd.Series) -> str:
     states = [f"{side} eye covered" for side in ("left", "right") if row[f"{side}_covered"] > 0]
     states += [] if row["light"] > 0 else ["dark"]
-    return ", ".join([name, f"{row['time_s']:.1f} s", *states, row["event"].replace("_", " ")])
+    when = ", ".join([name.replace("-", " ").capitalize(), f"{row['time_s']:.1f} s", *states])
+    return f"{when}. Now: {row['event'].replace('_', ' ')}"
