@@ -14,6 +14,7 @@ from gazelab.envs.saccade.goals import Random
 from gazelab.envs.saccade.observation import OBSERVATION_SIZE, observe
 from gazelab.errors import InputError
 from gazelab.models.eye.fixation import Fixation
+from gazelab.sentences import listed
 
 if TYPE_CHECKING:
     from gazelab.models.eye.plant import EyePlant
@@ -78,7 +79,7 @@ class Policy:
 
     def plant_note(self, plant: "EyePlant") -> str:
         """A sentence if an eye differs from the one that the policy was trained on, else empty."""
-        if changed := ", ".join(plant.differences(self.plant)):
+        if changed := listed(plant.differences(self.plant)):
             return f"The policy was trained on another eye. This one differs in {changed}."
         return ""
 

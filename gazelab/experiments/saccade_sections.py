@@ -17,8 +17,8 @@ from gazelab.experiments.saccade_laws import ALL_AMPLITUDES_DEG, MEDIANS, Batter
 from gazelab.reporting import captions, saccade_figures
 from gazelab.reporting.page import Section
 from gazelab.reporting.saccade_figures import Table
-from gazelab.reporting.sentences import listed
 from gazelab.reporting.tables import Number, beside_people, decimals_for
+from gazelab.sentences import listed
 
 EYES = {
     "elastic": "a simulated eye that is moved by six elastic tendons",

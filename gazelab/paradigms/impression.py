@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from gazelab.models.eye.lesions import OTHER_SIDE, Side
 from gazelab.paradigms.norms import ExamFinding
+from gazelab.sentences import listed
 
 _CLINICAL_GAIN = 0.8
 _GAIN_ASYMMETRY = 0.15
@@ -81,8 +82,7 @@ def _cerebellar(found: _Findings) -> Iterator[str]:
     }
     if present := [sign for sign, is_present in signs.items() if is_present]:
         together = " Together these point to the flocculus." if len(present) > 1 else ""
-        listed = " and ".join(present).replace(" and ", ", ", len(present) - 2)
-        yield f"There is {listed}.{together}"
+        yield f"There is {listed(present)}.{together}"
 
 
 def _squint(found: _Findings) -> Iterator[str]:

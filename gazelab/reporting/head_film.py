@@ -9,6 +9,7 @@ from gazelab.analysis.gaze_shifts import ON_TARGET_DEG
 from gazelab.analysis.slip import CLEAR_VISION_DEG_S
 from gazelab.reporting import style
 from gazelab.reporting.video import PlotPanel, caption
+from gazelab.sentences import capitalized
 
 PLOT_SPAN = 4.0
 """Seconds of slip that the plot shows."""
@@ -49,7 +50,7 @@ class HeadFilm:
         view_width = round(0.3 * width)
         self.view_size = (view_width, max(min(round(view_width / aspect), height // 2), 1))
         self.scene_size = (width - 2 * (view_width + self._gap), height)
-        self._title = title[0].upper() + title[1:]
+        self._title = capitalized(title)
         self._labels = (f"Camera: {controller}", "Camera: no control")
         self._text_size = max(min(width // 60, height // 30), 6)
 

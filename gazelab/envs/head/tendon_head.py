@@ -11,6 +11,7 @@ from gazelab.models.biomimetic_head import CLOSE_UP, head_spec
 from gazelab.models.eye.lesions import SIDES
 from gazelab.models.eye.plant import EyePlant
 from gazelab.models.eye.settings import EyeSettings
+from gazelab.sentences import listed
 from gazelab.stabilization.head import Head, SensorProfile, icub_head
 
 
@@ -39,7 +40,7 @@ def tendon_head(
         )
     if changed := believed.differences(policy.plant):
         raise InputError(
-            f"The policy was trained on an eye that differs in {', '.join(changed)} from the one "
+            f"The policy was trained on an eye that differs in {listed(changed)} from the one "
             "that the biomimetic head expects. Use a policy that was trained on that."
         )
     drive = functools.partial(

@@ -25,6 +25,7 @@ from gazelab.oculomotor.events import EVENTS
 from gazelab.oculomotor.saccade_planning import SaccadePlanner
 from gazelab.oculomotor.senses import RETINAS
 from gazelab.oculomotor.signals import FRAME_TICKS, TICK
+from gazelab.sentences import listed
 from gazelab.stimuli.conditions import COLUMNS, TARGET, Conditions, Gaze
 from gazelab.stimuli.table import SubjectStimulus
 
@@ -64,7 +65,7 @@ class Subject:
         policy = policy or _shipped_policy()
         if changed := believed.differences(policy.plant):
             raise InputError(
-                f"The policy was trained on an eye that differs in {', '.join(changed)} from the "
+                f"The policy was trained on an eye that differs in {listed(changed)} from the "
                 "stock human eye, which the subject believes it has."
             )
         self._planner = SaccadePlanner(believed, policy.pulses)

@@ -8,7 +8,7 @@ from gazelab.experiments.clinic.alignment import row_at
 from gazelab.experiments.clinic.findings import Findings
 from gazelab.experiments.clinic.settings import ClinicSettings
 from gazelab.models.eye.geometry import OUT_OF_ORBIT
-from gazelab.reporting.sentences import listed
+from gazelab.sentences import listed
 
 NOTICE = "This is a research and teaching model. It is not for planning a patient's surgery."
 MUSCLE_NAMES = {

@@ -14,6 +14,7 @@ from gazelab.paradigms.impression import impression
 from gazelab.paradigms.norms import BASES, ExamFinding
 from gazelab.reporting.page import Section, write_report
 from gazelab.reporting.tables import Link, Number, decimals_for
+from gazelab.sentences import capitalized
 
 QUOTED = 3
 """The verdict on a healthy subject quotes the first measure of this many paradigms."""
@@ -75,9 +76,9 @@ def _in_words(finding: ExamFinding) -> str:
     """A sentence on an abnormal finding."""
     norm = finding.norm
     if math.isnan(finding.value):
-        return f"{_capital(norm.words)}: the response is absent, or too weak to be measured."
+        return f"{capitalized(norm.words)}: the response is absent, or too weak to be measured."
     side = "below" if finding.value < norm.low else "above"
-    return f"{_capital(norm.words)}: {_value(finding)}, {side} the normal {_range(finding)}."
+    return f"{capitalized(norm.words)}: {_value(finding)}, {side} the normal {_range(finding)}."
 
 
 def _verdict(settings: ExamSettings, findings: Sequence[ExamFinding]) -> str:
@@ -85,7 +86,7 @@ def _verdict(settings: ExamSettings, findings: Sequence[ExamFinding]) -> str:
     abnormal = [one for one in judged if not one.is_normal]
     sentences = [f"The subject has seen {settings.stimulus.name}."] if settings.stimulus else []
     sentences += [
-        f"{_capital(one.norm.words)}: {_value(one)}."
+        f"{capitalized(one.norm.words)}: {_value(one)}."
         for one in findings
         if one.is_normal is None and one.norm.measure.endswith(("movements", "gain", "latency"))
     ]
@@ -132,7 +133,7 @@ def _section(result: SittingResult) -> Section:
     rows = []
     for finding in result.findings:
         norm = finding.norm
-        row: dict[str, object] = {"Measure": _capital(norm.words), "Value": _number(finding)}
+        row: dict[str, object] = {"Measure": capitalized(norm.words), "Value": _number(finding)}
         rows.append(row | ({"Norm": f"{_range(finding)} ({norm.basis})"} if norm.basis else {}))
     text = PARADIGMS[result.name].procedure if result.name in PARADIGMS else _OWN_PROCEDURE
     links = [Link("Every sample, as a table", trace_name(result.name))]
@@ -171,7 +172,7 @@ def _method(settings: ExamSettings, findings: Sequence[ExamFinding]) -> Section:
         }
         for source, one in first.items()
     ]
-    text += [f"{_capital(basis)}: {meaning}" for basis, meaning in BASES.items() if rows]
+    text += [f"{capitalized(basis)}: {meaning}" for basis, meaning in BASES.items() if rows]
     return Section("Method and sources" if rows else "Method", "\n\n".join(text), rows=rows)
 
 
@@ -197,7 +198,3 @@ def _range(finding: ExamFinding) -> str:
 def _with_unit(number: str, unit: str) -> str:
     gap = "" if unit in ("", "°", "%", "/s") else " "
     return f"{number}{gap}{unit}"
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

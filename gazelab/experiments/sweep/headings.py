@@ -1,6 +1,7 @@
 """Words for the keys of settings and summaries, which a sweep's report shows as headings."""
 
 from gazelab.paradigms.catalogue import PARADIGMS
+from gazelab.sentences import capitalized
 
 EXAM_NORMS = {
     f"{name.replace('-', '_')}_{norm.measure}": (name, norm)
@@ -63,7 +64,7 @@ def name_and_unit(key: str) -> tuple[str, str]:
 def heading(key: str) -> str:
     """A key as a heading, such as "Mean error (°)"."""
     name, unit = name_and_unit(key)
-    return name[:1].upper() + name[1:] + (f" ({unit})" if unit else "")
+    return capitalized(name) + (f" ({unit})" if unit else "")
 
 
 def quantity(key: str, value: object) -> str:

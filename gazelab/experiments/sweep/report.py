@@ -15,8 +15,8 @@ from gazelab.experiments import saccade_sections
 from gazelab.experiments.sweep.headings import EXAM_NORMS, heading, name_and_unit, quantity
 from gazelab.reporting import style
 from gazelab.reporting.page import Section, write_report
-from gazelab.reporting.sentences import listed
 from gazelab.reporting.tables import Link, Number, beside_people, format_cell
+from gazelab.sentences import listed
 
 SHOWN_ROWS = 300
 _EXPERIMENTS = {
