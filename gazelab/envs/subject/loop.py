@@ -1,9 +1,6 @@
 """The one compiled function that runs between two steps of the eyes' physics."""
 
-import hashlib
 import math
-from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
@@ -91,54 +88,34 @@ def _note(sample: Record, eye: int, qpos: Array, muscle_of: Array, forces: Array
         sample.tensions[eye, muscle_of[actuator]] += forces[actuator]
 
 
-def _compile(sources: str) -> Callable[..., int]:
-    """numba renews its cache only if this file or a closure's variable changes, hence `sources`."""
+@kernels.compiler(error_model="numpy")
+def tick(
+    index: int,
+    rows: Records,
+    samples: Records,
+    bodies: Records,
+    frames: Records,
+    history: Records,
+    filters: Records,
+    table: Array,
+    *eyes: Array,
+) -> int:
+    """Run the senses and the nervous system for one row, and note the eyes in its sample.
 
-    @kernels.compiler(error_model="numpy")
-    def tick(
-        index: int,
-        rows: Records,
-        samples: Records,
-        bodies: Records,
-        frames: Records,
-        history: Records,
-        filters: Records,
-        table: Array,
-        *eyes: Array,
-    ) -> int:
-        """Run the senses and the nervous system for one row, and note the eyes in its sample.
-
-        `eyes` are the `qpos`, `ctrl`, `actuator_force` and muscle of each actuator, of the left
-        and then of the right eye.
-        """
-        _ = sources
-        if not _is_sound(rows[index]):
-            return BAD_ROW
-        body, sample = bodies[0], samples[index]
-        brain, noise = body.brain, body.noise[body.brain.tick % NOISE_TICKS]
-        has_frame = _sense(body, frames, rows[index], (eyes[0], eyes[4]))
-        is_due = nervous_system.step(brain, body.senses, history, filters, table, noise)
-        _innervate(body, np.int64(0), noise, eyes[3], eyes[1])
-        _innervate(body, np.int64(1), noise, eyes[7], eyes[5])
-        _note(sample, np.int64(0), eyes[0], eyes[3], eyes[2])
-        _note(sample, np.int64(1), eyes[4], eyes[7], eyes[6])
-        head.write_quaternion(sample.head, head.read_quaternion(body.head.orientation))
-        sample.neck, sample.event = body.senses.neck, brain.event
-        requests = SACCADE_DUE * is_due + FRAME_TAKEN * (has_frame and body.is_rendered)
-        return int(requests + NOISE_SPENT * (brain.tick % NOISE_TICKS == 0))
-
-    return tick
-
-
-def _digest() -> str:
-    """Of every file whose code is compiled into `tick`."""
-    package = Path(kernels.__file__).parent
-    patterns = (
-        *("oculomotor/*.py", "envs/subject/*.py", "rotations/*.py", "stimuli/conditions.py"),
-        *("models/eye/settings.py", "stabilization/predictive/adaptive_filter.py"),
-    )
-    paths = sorted(path for pattern in patterns for path in package.glob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
-
-
-tick = _compile(_digest())
+    `eyes` are the `qpos`, `ctrl`, `actuator_force` and muscle of each actuator, of the left
+    and then of the right eye.
+    """
+    if not _is_sound(rows[index]):
+        return BAD_ROW
+    body, sample = bodies[0], samples[index]
+    brain, noise = body.brain, body.noise[body.brain.tick % NOISE_TICKS]
+    has_frame = _sense(body, frames, rows[index], (eyes[0], eyes[4]))
+    is_due = nervous_system.step(brain, body.senses, history, filters, table, noise)
+    _innervate(body, np.int64(0), noise, eyes[3], eyes[1])
+    _innervate(body, np.int64(1), noise, eyes[7], eyes[5])
+    _note(sample, np.int64(0), eyes[0], eyes[3], eyes[2])
+    _note(sample, np.int64(1), eyes[4], eyes[7], eyes[6])
+    head.write_quaternion(sample.head, head.read_quaternion(body.head.orientation))
+    sample.neck, sample.event = body.senses.neck, brain.event
+    requests = SACCADE_DUE * is_due + FRAME_TAKEN * (has_frame and body.is_rendered)
+    return int(requests + NOISE_SPENT * (brain.tick % NOISE_TICKS == 0))
