@@ -7,13 +7,16 @@ Run this file, or from this folder:
 
 import numpy as np
 
-from gazelab.analysis.slip import score
-from gazelab.envs.head.settings import TrialSettings
-from gazelab.envs.head.trace import run_trial
-from gazelab.stabilization.controller import Controller, Goal
-from gazelab.stabilization.factory import make_controller
-from gazelab.stabilization.head import icub_head
-from gazelab.stabilization.readings import Readings
+from gazelab import (
+    Controller,
+    Readings,
+    TrialSettings,
+    icub_head,
+    make_controller,
+    run_trial,
+    score,
+)
+from gazelab.stabilization.controller import Goal
 
 CENTRING_GAIN = 1.0  # 1/s
 

@@ -8,7 +8,6 @@ import gymnasium
 import numpy as np
 
 import gazelab
-from gazelab.envs.head.policy import TaskPolicy
 
 GYRO_PITCH, TARGET_V, EYES_TILT = 1, 17, 3  # Places in the observation and in the action.
 
@@ -19,7 +18,7 @@ def action_for(observation: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return action
 
 
-class Trained(TaskPolicy):
+class Trained(gazelab.TaskPolicy):
     """Your class loads your model, in whatever way its library does."""
 
     def __init__(self, head: gazelab.Head, settings: gazelab.ControllerSettings) -> None:

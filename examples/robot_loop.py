@@ -8,9 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gazelab.stabilization.factory import make_controller
-from gazelab.stabilization.head import Head, load_head
-from gazelab.stabilization.readings import Readings, Stamped
+from gazelab import Head, Readings, Stamped, load_head, make_controller
 
 
 class ToyRobot:

@@ -4,18 +4,16 @@ import dataclasses
 
 import numpy as np
 
-from gazelab.agents.policy import load_policy
+from gazelab import EyeSettings, chained_targets, joined, load_policy, visit
 from gazelab.analysis import listing, main_sequence
-from gazelab.envs.saccade import goals, trial
-from gazelab.models.eye.settings import EyeSettings
 
 policy = load_policy()  # or load_policy("runs/train-1")
 random = np.random.default_rng(0)
-targets = goals.chained_targets(random, 100)  # (100, 2): azimuth and elevation, in radians
+targets = chained_targets(random, 100)  # (100, 2): azimuth and elevation, in radians
 
 for name, eye in {"healthy": EyeSettings(), "weak LR": EyeSettings(weaken={"LR": 0.3})}.items():
     task = dataclasses.replace(policy.settings, eye=eye)
-    saccades = trial.joined(trial.visit(policy, task, targets, random))
+    saccades = joined(visit(policy, task, targets, random))
     table = saccades.table  # the columns of saccades.csv
     fit = main_sequence.fit(
         table["amplitude_deg"], table["duration_ms"], table["peak_velocity_deg_s"]

@@ -53,7 +53,8 @@ def usual_outputs(command: str, config_text: str) -> list[str]:
     if command in ("describe", "calibrate"):
         return [CONFIG, SUMMARY, "head.toml"]
     snapshots = [f"snapshots/{percent}-percent.npz" for percent in (0, 5, 25)]
-    halves = {"saccades": "evaluate", "stabilization": "stabilize"} if command == "demo" else {}
+    # Only these parts of the demo, since a folder with no record never had any other.
+    parts = {"saccades": "evaluate", "stabilization": "stabilize"} if command == "demo" else {}
     tables = {
         "train": ["policy.npz", CHECKPOINT, "progress.csv", *snapshots],
         "evaluate": ["saccades.csv", "traces.h5"],
@@ -63,7 +64,7 @@ def usual_outputs(command: str, config_text: str) -> list[str]:
         "exam": ["findings.csv", *_exam_traces(settings)],
         "sweep": ["results.csv", "runs.csv"],
         "demo": [
-            f"{f}/{n}" for f, half in halves.items() for n in usual_outputs(half, "video = true")
+            f"{f}/{n}" for f, part in parts.items() for n in usual_outputs(part, "video = true")
         ],
     }.get(command, ["results.csv"])
     optional = {"video": [video], "fit": ["fitted.toml", "policy.npz"], "adapt": ["policy.npz"]}
