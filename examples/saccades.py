@@ -12,7 +12,7 @@ random = np.random.default_rng(0)
 targets = chained_targets(random, 100)  # (100, 2): azimuth and elevation, in radians
 
 for name, eye in {"healthy": EyeSettings(), "weak LR": EyeSettings(weaken={"LR": 0.3})}.items():
-    task = dataclasses.replace(policy.settings, eye=eye)
+    task = dataclasses.replace(policy.safe_settings(), eye=eye)
     saccades = joined(visit(policy, task, targets, random))
     table = saccades.table  # the columns of saccades.csv
     fit = main_sequence.fit(
