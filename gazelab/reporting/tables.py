@@ -14,6 +14,8 @@ _LONGEST_FLAG = 16
 """In characters. A column of longer ones would push the rest of a table off a phone's screen."""
 _LONGEST_TEXT = 24
 """In characters. A longer text keeps its column from shrinking to one word a line."""
+_LONGEST_UNBROKEN = 12
+"""In characters. A text up to this length, such as "1° to 3°", stays on one line."""
 _MARKS = {"above": "▲", "below": "▼"}
 
 
@@ -91,6 +93,11 @@ class TableColumn:
     is_numeric: bool
 
     @property
+    def look(self) -> str:
+        """The CSS classes of its heading."""
+        return f"{'number' * self.is_numeric} {_length_class(self.heading)}".strip()
+
+    @property
     def has_remarks(self) -> bool:
         """Whether it needs a second column, for what stands after its numbers."""
         return any(cell.after or cell.flag for cell in self.cells)
@@ -159,6 +166,13 @@ def _column(heading: str, entries: Sequence[Any], decimals: Sequence[int]) -> Ta
     return TableColumn(heading, cells, is_numeric=True)
 
 
+def _length_class(text: str) -> str:
+    """The CSS class that keeps a narrow screen from breaking this text at every word."""
+    if len(text) > _LONGEST_TEXT:
+        return "long"
+    return "short" if " " in text and len(text) <= _LONGEST_UNBROKEN else ""
+
+
 def _cell(entry: Any, decimals: int) -> Cell:
     if isinstance(entry, bool):
         word = "yes" if entry else "no"
@@ -166,7 +180,7 @@ def _cell(entry: Any, decimals: int) -> Cell:
     if isinstance(entry, Link):
         return Cell(entry.text, href=entry.href)
     if not isinstance(entry, Number):
-        return Cell(str(entry), look="long" if len(str(entry)) > _LONGEST_TEXT else "")
+        return Cell(str(entry), look=_length_class(str(entry)))
     if math.isnan(entry.value):
         return Cell(MISSING, flag=entry.flag)
     form = f"z,.{decimals if entry.decimals is None else entry.decimals}f"

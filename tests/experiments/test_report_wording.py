@@ -5,11 +5,13 @@ import pytest
 from gazelab.experiments import saccade_laws, saccade_sections
 from gazelab.experiments.controller_words import CONTROLLERS
 from gazelab.experiments.demo.report import SHOWN_FINDINGS
+from gazelab.experiments.exam.report import _number
 from gazelab.experiments.saccade_criteria import Criterion
 from gazelab.experiments.stabilize.run import run
 from gazelab.experiments.stabilize.settings import StabilizeSettings
 from gazelab.experiments.sweep.headings import heading
 from gazelab.paradigms.catalogue import PARADIGMS
+from gazelab.paradigms.norms import ExamFinding
 from gazelab.reporting.tables import format_cell
 from gazelab.stabilization import factory
 
@@ -67,6 +69,14 @@ def test_saccades_of_39_degrees_are_not_judged_by_the_norm_for_45():
 )
 def test_a_sweeps_keys_become_headings(key, words):
     assert heading(key) == words
+
+
+def test_an_exams_like_measures_have_like_decimals():
+    norms = {norm.measure: norm for norm in PARADIGMS["head-impulse"].norms}
+    values = [("gain_left", 1.0), ("gain_up", 0.514), ("latency_yaw", 11.34), ("latency_yaw", 7.76)]
+    values.append(("gain_left", 0.8996))  # It must not look like its limit.
+    shown = [format_cell(_number(ExamFinding("", norms[name], value))) for name, value in values]
+    assert shown == ["1.00", "0.51", "11.3 ms", "7.8 ms", "0.8996"]
 
 
 def test_the_reports_know_every_controller_and_the_demo_its_findings():

@@ -249,7 +249,7 @@ def _pulls(
         rows.append(
             {
                 "Direction": direction,
-                "Healthy (g)": Number(healthy, decimals=0),
+                "Healthy (g)": beside_people(round(healthy, 0), low, high),
                 "Changed (g)": beside_people(round(changed, 0), low, high),
                 "Share of healthy (%)": Number(100 * changed / healthy, decimals=0),
             }

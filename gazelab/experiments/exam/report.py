@@ -14,18 +14,18 @@ from gazelab.paradigms.impression import impression
 from gazelab.paradigms.norms import BASES, ExamFinding
 from gazelab.reporting.page import Section, write_report
 from gazelab.reporting.tables import Link, Number, decimals_for
-from gazelab.sentences import capitalized
+from gazelab.sentences import capitalized, listed
 
 QUOTED = 3
 """The verdict on a healthy subject quotes the first measure of this many paradigms."""
 TERMS = {
     "Abduct, adduct": "To turn an eye away from the nose, or towards it.",
-    "Catch-up saccade": "A saccade that makes up for pursuit or a VOR that has fallen behind.",
+    "Catch-up saccade": "A saccade that makes up for a slow movement that has fallen behind.",
     "Counter-roll": "The eyes' turn about their lines of sight, against a tilt of the head.",
     "Eso, exo, hyper": "The eyes are crossed, they point apart, or the one named is the higher. A "
     "negative eso deviation is exo, and a negative right hyper deviation is left hyper.",
     "Diffusion constant": "How fast the drift of a fixating eye spreads. An arcmin is 1/60°.",
-    "Flocculus": "The part of the cerebellum that serves pursuit, gaze holding and the VOR's gain.",
+    "Flocculus": "The part of the cerebellum that follows targets, holds gaze and tunes reflexes.",
     "Gain": "The eyes' movement or velocity, over that of the target, the head or the drum.",
     "Labyrinth": "The balance organ of one inner ear: its semicircular canals and its otoliths.",
     "Latency": "The time from the stimulus to the start of the response.",
@@ -91,7 +91,8 @@ def _verdict(settings: ExamSettings, findings: Sequence[ExamFinding]) -> str:
         if one.is_normal is None and one.norm.measure.endswith(("movements", "gain", "latency"))
     ]
     if abnormal:
-        where = ", ".join(dict.fromkeys(one.paradigm for one in abnormal))
+        tests = list(dict.fromkeys(one.paradigm for one in abnormal))
+        where = f"the {listed(tests)} test{'s' * (len(tests) > 1)}"
         verb = "is" if len(abnormal) == 1 else "are"
         sentences.append(f"{len(abnormal)} of {len(judged)} measures {verb} abnormal, in {where}.")
     elif judged:
@@ -177,9 +178,14 @@ def _method(settings: ExamSettings, findings: Sequence[ExamFinding]) -> Section:
 
 
 def _decimals(finding: ExamFinding) -> int:
-    """Enough for three figures, up to 2, and more to tell an abnormal value from its limit."""
+    """Up to 2, and more to tell an abnormal value from its limit.
+
+    They give the norm's smaller limit three figures, so that like measures get like decimals.
+    """
     value, limits = finding.value, (finding.norm.low, finding.norm.high)
-    decimals = min(decimals_for([value]), 2)
+    sizes = [abs(limit) for limit in limits if 0 < abs(limit) < math.inf]
+    decimals = 2 - math.floor(math.log10(min(sizes))) if sizes else decimals_for([value])
+    decimals = min(max(decimals, 0), 2)
     while finding.is_normal is False and round(value, decimals) in limits and decimals < 6:
         decimals += 1
     return decimals
