@@ -6,7 +6,7 @@ The subject was tuned on seeds from 100. Each row gives the mean and the range
 over seeds, so both worst cases. A count says on how many seeds the finding was abnormal.
 """
 
-import sys
+import argparse
 import time
 
 import pandas as pd
@@ -27,9 +27,13 @@ CASES = {
     ),
 }
 
-first, count = map(int, [*sys.argv[1:3], *(0, 5)[len(sys.argv) - 1 :]])
-seeds = range(first, first + count)
-for case in sys.argv[3:] or CASES:
+parser = argparse.ArgumentParser()
+parser.add_argument("first_seed", nargs="?", type=int, default=0)
+parser.add_argument("seeds", nargs="?", type=int, default=5)
+parser.add_argument("cases", nargs="*")
+given = parser.parse_args()
+seeds = range(given.first_seed, given.first_seed + given.seeds)
+for case in given.cases or CASES:
     lesion, paradigms = CASES[case]
     start, simulated, tables = time.process_time(), 0.0, []
     for seed in seeds:

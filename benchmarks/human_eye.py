@@ -11,6 +11,7 @@ import gazelab
 from gazelab import rotations
 from gazelab.agents.policy import Policy, load_policy
 from gazelab.analysis import listing
+from gazelab.analysis.kinematics import ends_promptly
 from gazelab.envs.saccade import goals, trial
 from gazelab.envs.saccade.batch import Eyes
 from gazelab.experiments import saccade_criteria, saccade_human, saccade_laws
@@ -30,7 +31,7 @@ def by_amplitude(saccades: trial.Measured) -> None:
         skew = np.percentile((table["time_to_peak_ms"] / duration)[band], [5, 50, 95])
         print(
             f"{low}° to {high}°: {band.sum()} saccades, error at 400 ms {error.mean():.2f}° "
-            f"(worst {error.max():.2f}°), {np.mean((duration <= 3 * amplitude + 60)[band]):.1%} "
+            f"(worst {error.max():.2f}°), {ends_promptly(amplitude, duration)[band].mean():.1%} "
             f"prompt, peak {peak.round()} °/s, time to peak / duration {skew.round(2)}"
         )
     large = amplitude >= saccade_human.LARGE_DEG

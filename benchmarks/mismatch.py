@@ -9,7 +9,7 @@ slower, so it has 700 ms and 75 steps of practice, and its saccades count from 1
 with and without adaptation.
 """
 
-import sys
+import argparse
 from unittest import mock
 
 import numpy as np
@@ -74,10 +74,16 @@ def subject_shifts(eye: gazelab.EyeSettings, seed: int, adapts: bool) -> pd.Data
     return pd.DataFrame(rows[PRACTICE_STEPS:], columns=["error_deg", "saccades", "gain", "landed"])
 
 
-who, first, count = [*sys.argv[1:4], *["head", "0", "10"][len(sys.argv) - 1 :]]
-shifts_of, kind = {"head": (head_shifts, "elastic"), "subject": (subject_shifts, "human")}[who]
-cases, seeds = eyes(kind), range(int(first), int(first) + int(count))
-for case in sys.argv[4:] or cases:
+PARTS = {"head": (head_shifts, "elastic"), "subject": (subject_shifts, "human")}
+parser = argparse.ArgumentParser()
+parser.add_argument("part", nargs="?", choices=PARTS, default="head")
+parser.add_argument("first_seed", nargs="?", type=int, default=0)
+parser.add_argument("seeds", nargs="?", type=int, default=10)
+parser.add_argument("cases", nargs="*")
+given = parser.parse_args()
+shifts_of, kind = PARTS[given.part]
+cases, seeds = eyes(kind), range(given.first_seed, given.first_seed + given.seeds)
+for case in given.cases or cases:
     for adapts in (False, True):
         table = pd.concat({seed: shifts_of(cases[case], seed, adapts) for seed in seeds})
         worst = table["landed"].groupby(level=0).mean().min()

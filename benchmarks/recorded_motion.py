@@ -2,7 +2,7 @@
 
     python benchmarks/recorded_motion.py FOLDER [--sensors modern] [--retina geometric]
 
-FOLDER holds the files below; docs/controllers.md gives their sources. `rls` runs with and without
+FOLDER holds the files below; docs/robot-results.md gives their sources. `rls` runs with and without
 its guard, and the better counts.
 """
 

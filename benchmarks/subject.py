@@ -1,9 +1,9 @@
 """The virtual subject's speed, and how its rendered retinas agree with the geometric ones.
 
-Run: python benchmarks/subject.py [speed|rendered [SEED]]
+Run: python benchmarks/subject.py [speed|rendered [SEED [PARADIGM...]]]
 """
 
-import sys
+import argparse
 import time
 
 import mujoco
@@ -40,8 +40,8 @@ def speed(seed: int) -> None:
         )
 
 
-def rendered(seed: int) -> None:
-    for name in sys.argv[3:] or RENDERED:
+def rendered(seed: int, names: list[str]) -> None:
+    for name in names or RENDERED:
         values, start = {}, time.process_time()
         for retina in ("geometric", "rendered"):
             trace, found = gazelab.examine(name, gazelab.SubjectSettings(seed=seed, retina=retina))
@@ -52,5 +52,12 @@ def rendered(seed: int) -> None:
         print(f"\n{name}: {pace:.1f} times real time\n{table.round(3)}", flush=True)
 
 
-part, seed = [*sys.argv[1:3], *("speed", "0")[len(sys.argv) - 1 :]]
-{"speed": speed, "rendered": rendered}[part](int(seed))
+parser = argparse.ArgumentParser()
+parser.add_argument("part", nargs="?", choices=("speed", "rendered"), default="speed")
+parser.add_argument("seed", nargs="?", type=int, default=0)
+parser.add_argument("paradigms", nargs="*", help="for rendered")
+given = parser.parse_args()
+if given.part == "speed":
+    speed(given.seed)
+else:
+    rendered(given.seed, given.paradigms)

@@ -1,6 +1,6 @@
 """The window's frame rate beside a bare MuJoCo passive viewer of the same model.
 
-Run: python benchmarks/viewer.py     (with no display: xvfb-run -s "-screen 0 1920x1080x24" ...)
+Run: python benchmarks/viewer.py     (with no display: xvfb-run -s "-screen 0 1500x1000x24" ...)
 """
 
 import contextlib
