@@ -44,7 +44,7 @@ def test_a_healthy_eye_is_aligned_everywhere(eye):
     np.testing.assert_allclose(patient.hess_field("left", CORNERS), CORNERS, atol=1e-5)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.floats(-3, 1), st.floats(-1, 3), st.floats(-5, 0), st.floats(-9, 9))
 @example(np.log10(0.49), np.log10(18), np.log10(0.003), 0.3)
 def test_no_settings_give_a_healthy_eye_a_squint(tension, tendon, orbit, pulley_height):
@@ -91,7 +91,7 @@ def test_the_right_ear_down_intorts_the_right_eye_and_extorts_the_left():
     assert right == pytest.approx(-left, abs=1e-3)
 
 
-@settings(max_examples=3, deadline=None, derandomize=True)
+@settings(max_examples=3)
 @given(st.sampled_from(MUSCLES), st.sampled_from(MUSCLES), st.floats(0.1, 0.7), st.floats(-1, 1))
 def test_a_mirrored_patient_has_the_mirrored_squint(weak, recessed, dose, tilt):
     one, other = MuscleChanges(weaken={weak: dose}), MuscleChanges(recess_mm={recessed: 2})
@@ -143,7 +143,7 @@ def test_the_three_steps_name_a_muscle_only_if_each_decides(ahead, gaze, tilt, s
 
 
 @given(st.floats(-40, 40), st.floats(-40, 40))
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 def test_the_hess_screens_lines_are_hyperbolas(right, up):
     x, y = clinic_figures.on_screen(clinic_figures.hess_gaze(np.array([right, up])))
     assert x == pytest.approx(np.tan(np.radians(right)) * np.hypot(1, y), abs=1e-9)

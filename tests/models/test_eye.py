@@ -168,7 +168,7 @@ def test_a_users_mjcf_is_used_and_checked(tmp_path):
             EyePlant(EyeSettings(mjcf=path))
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 @given(st.floats(-25, 25), st.floats(-25, 25), st.sampled_from([{}, {"SO": 0.5}, {"SR": 0.7}]))
 def test_a_fixation_is_where_the_eye_comes_to_rest(azimuth, elevation, weaken):
     plant = EyePlant(EyeSettings(weaken=weaken))

@@ -62,7 +62,7 @@ def test_stock_mujoco_opens_it_and_it_rests_straight_ahead(plant):
         assert_allclose(stock.model.actuator_biasprm, model.actuator_biasprm, atol=1e-6)
 
 
-@settings(max_examples=50, deadline=None, derandomize=True)
+@settings(max_examples=50)
 @given(st.floats(-25, 25), st.floats(-9.7, 70))
 def test_tension_follows_robinsons_curve(plant, stretch, innervation):
     rest = plant.rest_tension() / GRAM / STRENGTH
@@ -74,7 +74,7 @@ def test_tension_follows_robinsons_curve(plant, stretch, innervation):
     assert_allclose(tension / STRENGTH, 0.9 * x + np.hypot(0.9 * x, 6.24), atol=2)
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 @given(st.floats(-35, 35), st.floats(-35, 35), st.floats(-8, 8))
 def test_reciprocal_commands_hold_the_eye(plant, azimuth, elevation, torsion):
     held = plant.fixation(np.radians([[azimuth, elevation]]), np.radians(torsion))[0]
@@ -97,7 +97,7 @@ def test_fixation_tensions_lie_on_collins_parabola(plant):
     assert 30 <= grams[30] <= 40
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30)
 @given(st.floats(-40, 40), st.floats(-40, 40), st.lists(st.floats(-1, 4), min_size=6, max_size=6))
 def test_the_law_is_mujocos_force(lesioned, azimuth, elevation, command):
     quat, command = rotations.from_gaze(np.radians([azimuth, elevation])), np.array(command)

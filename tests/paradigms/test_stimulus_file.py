@@ -18,7 +18,7 @@ def read(tmp_path, text, encoding="utf-8"):
     return read_stimulus(tmp_path / "s.csv")
 
 
-@settings(max_examples=30, deadline=None, derandomize=True, database=None)
+@settings(max_examples=30)
 @given(
     azimuths,
     st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|."]),

@@ -164,7 +164,7 @@ def test_there_is_no_result_before_the_end_or_without_encoders():
     assert controller.done
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(lag=st.floats(0.01, 0.3), inertia=st.floats(0.0005, 0.1))
 def test_a_drive_without_friction_has_the_step_response_of_its_transfer_function(lag, inertia):
     points = np.append(0.0, np.ones(400))
@@ -189,7 +189,7 @@ def test_a_heavy_drive_does_not_add_to_the_sensors_delays():
     assert_allclose([joint.inertia_ms for joint in found.joints], 40, atol=3)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.lists(st.floats(-0.5, 0.5), min_size=5, max_size=5))
 def test_the_targets_response_is_the_derivative_of_its_projection(numbers):
     angles, target, mounting = np.array(numbers[:2]), np.array(numbers[2:4]), numbers[4]

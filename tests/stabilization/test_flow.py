@@ -51,7 +51,7 @@ STILL, RATE = view(), np.array([20, -35, 50])
 TURNED = view(RATE * FRAME)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=12)
 @given(st.tuples(*[st.floats(-150, 150)] * 3))
 def test_it_finds_any_rotation(rate):
     assert_allclose(velocity(STILL, view(np.multiply(rate, FRAME))), rate, atol=0.15)

@@ -32,7 +32,7 @@ def test_a_description_of_version_3_opens():
     assert [j.inertia_ms for j in load_head(FIXTURE.with_name("head_v3.toml")).joints] == [0, 12.5]
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(
     name=st.text(st.characters(codec="utf-8", exclude_characters="\0")) | st.just("[\n  1,\n]"),
     position=st.tuples(*[st.floats(-1e20, 1e20)] * 3),

@@ -11,7 +11,7 @@ from gazelab.stabilization.head import icub_head
 from gazelab.stabilization.settings import ControllerSettings
 
 
-@settings(deadline=None, max_examples=25)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.floats(0.9, 1))
 def test_the_recursion_solves_weighted_least_squares(seed, forgetting):
     rng = np.random.default_rng(seed)

@@ -13,7 +13,7 @@ from gazelab.stimuli.contingent import GazeContingent
 from gazelab.stimuli.table import StimulusTable
 from gazelab.stimuli.timeline import Timeline
 
-quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=25)
 NAN = np.nan
 
 

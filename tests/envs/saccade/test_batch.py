@@ -114,7 +114,7 @@ def test_a_step_too_long_and_a_diverged_simulation_are_errors(tmp_path, monkeypa
     assert eyes.saccade(eyes.rest(), pulses * [1e-15, 1, 1, 1], np.random.default_rng()).end > 0
 
 
-@hypothesis_settings(max_examples=25, deadline=None, derandomize=True)
+@hypothesis_settings(max_examples=25)
 @given(st.integers(0, 1000), st.floats(0, 1.2), st.sampled_from([18.0, 6.0, 100.0]))
 def test_settling_finds_where_a_long_simulation_ends(seed, tightening, stiffness):
     eyes = Eyes(SaccadeSettings(eye=EyeSettings(tendon_stiffness_n_m=stiffness)))

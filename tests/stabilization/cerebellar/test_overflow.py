@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from gazelab.stabilization.cerebellar.overflow import Overflow
 
 
-@settings(deadline=None, max_examples=20)
+@settings(max_examples=20)
 @given(st.lists(st.floats(-3, 3), min_size=1, max_size=50), st.floats(0.005, 0.1))
 def test_the_eye_and_the_limited_neck_turn_as_a_free_neck_would(commands, eye_lag):
     overflow, decays = (

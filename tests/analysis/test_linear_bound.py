@@ -17,7 +17,7 @@ def autoregressive(seed, pole, delay, ticks=4000):
     return OpenLoopTrial(readings, x[:, None])
 
 
-@settings(deadline=None, max_examples=15, derandomize=True)
+@settings(max_examples=15)
 @given(st.floats(0, 0.9), st.integers(1, 8))
 def test_it_is_the_forecast_error_of_an_autoregressive_process(pole, delay):
     trials = [autoregressive(seed, pole, delay) for seed in range(8)]
