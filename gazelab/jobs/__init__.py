@@ -25,6 +25,7 @@ from tqdm import tqdm
 from gazelab.cores import available_cores
 from gazelab.errors import InputError
 from gazelab.jobs.key import cache_key, gazelab_digest
+from gazelab.jobs.notices import Notices
 from gazelab.jobs.worker import SAVING_TIME_S, do_job, is_stored, start_worker
 
 CONNECT_TIMEOUT_S = 10
@@ -82,6 +83,7 @@ class Workers(contextlib.AbstractContextManager):
         self._running: dict[futures.Future, Job] = {}
         # A local worker learns from the closing of these that it must stop, and then end.
         self._stop_pipe, self._end_pipe = (multiprocessing.Pipe(duplex=False) for _ in range(2))
+        self._notices = Notices()
 
     def __exit__(self, *error: object) -> None:
         try:
@@ -94,6 +96,21 @@ class Workers(contextlib.AbstractContextManager):
             elif self._executor is not None:
                 self._executor.shutdown(kill_workers=True)
             self._end_pipe[1].close()
+            self._notices.close()
+
+    def start(self, function: Callable[..., Any], *arguments: Any) -> futures.Future:
+        """Call a module's function on a worker. Unlike a job's, its result is not stored."""
+        if self._executor is None:
+            # loky replaces a worker whose memory has grown, between two jobs. Nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+            pipes = self._stop_pipe[0], self._end_pipe[0], self._notices.sender
+            self._executor = loky.ProcessPoolExecutor(
+                self._count,
+                initializer=start_worker,
+                initargs=(*pipes, gc.get_threshold()[0]),
+                env={"TQDM_DISABLE": "1"},
+            )
+        return self._executor.submit(function, *arguments)
 
     def complete(self, jobs: Iterable[Job], unit: str) -> None:
         """Do the jobs that are not done, and raise the first failure."""
@@ -149,17 +166,8 @@ class Workers(contextlib.AbstractContextManager):
             groups += [deque(lost[::2]), deque(lost[1::2])]
 
     def _submit(self, job: Job) -> futures.Future:
-        if self._executor is None:
-            # loky replaces a worker whose memory has grown, between two jobs. Nothing is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-            self._executor = loky.ProcessPoolExecutor(
-                self._count,
-                initializer=start_worker,
-                initargs=(self._stop_pipe[0], self._end_pipe[0], gc.get_threshold()[0]),
-                env={"TQDM_DISABLE": "1"},
-            )
         job.folder.mkdir(parents=True, exist_ok=True)
-        return self._executor.submit(do_job, job.work, job.settings, job.result, gazelab_digest())
+        return self.start(do_job, job.work, job.settings, job.result, gazelab_digest())
 
 
 def _connect(scheduler: str) -> Any:

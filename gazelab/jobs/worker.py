@@ -17,6 +17,7 @@ from tqdm import tqdm
 from gazelab import runs
 from gazelab.errors import InputError
 from gazelab.jobs.key import gazelab_digest, input_digest, input_files
+from gazelab.jobs.notices import send_notices
 
 SAVING_TIME_S = 30
 """How long an interrupted job may take to save its progress, before its process is killed."""
@@ -59,7 +60,7 @@ def _forget_edited_modules(settings: Any) -> None:
     _seen_inputs.update(digests)
 
 
-def start_worker(stop: Connection, end: Connection, gc_threshold: int) -> None:
+def start_worker(stop: Connection, end: Connection, notices: Connection, gc_threshold: int) -> None:
     """Make a local worker end with its parent, even after kill -9, once its job is saved."""
 
     def interrupt(*_: object) -> None:
@@ -76,6 +77,7 @@ def start_worker(stop: Connection, end: Connection, gc_threshold: int) -> None:
         _busy.acquire(timeout=SAVING_TIME_S)
         os._exit(0)
 
+    send_notices(notices)
     gc.set_threshold(gc_threshold)  # It collects garbage as seldom as its parent.
     tqdm.set_lock(threading.RLock())  # Its default is a semaphore, which a kill would leak.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.

@@ -190,7 +190,7 @@ def test_a_second_core_measures_the_same_slip_with_no_control(tmp_path, monkeypa
     flags = ["--rig", "walk", "--retina", "geometric", "--duration", 2, "--controller", "none"]
     alone = stabilize(tmp_path / "alone", *flags)
     monkeypatch.setattr(unstabilized, "LEAST_DURATION", 0)
-    monkeypatch.setattr(unstabilized, "available_cores", lambda: 2)
+    monkeypatch.setattr(unstabilized, "has_spare_core", lambda: True)
     monkeypatch.setattr(unstabilized, "measure_unstabilized", None)  # The other process has it.
     helped = stabilize(tmp_path / "helped", *flags)
     assert helped["unstabilized_slip_deg_s"] == alone["unstabilized_slip_deg_s"] > 1
