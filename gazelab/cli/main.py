@@ -1,5 +1,6 @@
 """The `gazelab` entry point. It imports only the chosen command."""
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -53,6 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     caches.avoid_unwritable_home()
     gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # Python would otherwise look them all over again as it ends.
     try:
         if name not in COMMANDS:
             raise InputError(f"unknown command {name!r}. Commands: {', '.join(COMMANDS)}.")

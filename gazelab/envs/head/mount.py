@@ -117,6 +117,7 @@ class Mount:
     _command_step: float
     _frame_step: float
     _frames: int
+    _next_frame_step: int
     _shift_end: float | None
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, spec: MountSpec) -> None:
@@ -145,7 +146,7 @@ class Mount:
     @property
     def due(self) -> bool:
         """Whether a tick has passed since the last `command`."""
-        return not 0 <= self._step - self._command_step < self.steps
+        return self._is_due_at(self._step)
 
     @property
     def image(self) -> Image | None:
@@ -159,7 +160,7 @@ class Mount:
             self.reset()
         self._read_step, time = step, self._time(step)
         mujoco.mj_forward(self.data.model, self.data)
-        if self._frame_step <= step - self.steps and self._next_frame_step() <= step:
+        if self._frame_step <= step - self.steps and self._next_frame_step <= step:
             self._frames = max(self._frames, math.floor(step / self._steps_per_frame))
             self.take_frame(step)
         angles = self.drive.angles() + self._offsets if self._has_offsets else self.drive.angles()
@@ -195,12 +196,13 @@ class Mount:
 
     def hold(self, commands: Array) -> None:
         """The second half of `command`: send the drive what `accept` returned, for one tick."""
-        if not self.due:
+        step = self._step
+        if not self._is_due_at(step):
             raise InputError(
                 f"A head takes one command every {self.steps} physics steps. Send one only when "
                 "`mount.due` is true."
             )
-        self._command_step = self._step
+        self._command_step = step
         gain = self.spec.faults.drive_gain_factor
         if gain != 1 or self._has_offsets:
             commands = gain * (commands - self.rest)
@@ -217,13 +219,13 @@ class Mount:
         rng = np.random.default_rng([spec.seed, 1])
         self._sensors = Sensors(data, self._imu, self.head, noise, spec.faults, self._tick, rng)
         self._read_step = self._command_step = self._frame_step = -math.inf
-        self._frames = 0
+        self._frames = self._next_frame_step = 0
         self._shift_end = None
         self.frame = Frame(-math.inf, None)
 
     def steps_to_frame(self) -> int:
         """Physics steps until the next frame is due; at least 1."""
-        return max(self._next_frame_step() - self._step, 1)
+        return max(self._next_frame_step - self._step, 1)
 
     def take_frame(self, step: int) -> None:
         """Take a frame of the poses in `data`, which are those of that physics step.
@@ -239,6 +241,7 @@ class Mount:
         is_delivered = self._sensors.send_frame(time, percept, image)
         self.frame = Frame(time, *percept) if is_delivered else Frame(time, None)
         self._frames, self._frame_step = self._frames + 1, step
+        self._next_frame_step = round(self._frames * self._steps_per_frame)
 
     def close(self) -> None:
         """Free the renderer."""
@@ -255,13 +258,13 @@ class Mount:
     def _step(self) -> int:
         return round(self.data.time / self._tick * self.steps)
 
+    def _is_due_at(self, step: int) -> bool:
+        return not 0 <= step - self._command_step < self.steps
+
     def _time(self, step: int) -> float:
         """Unlike MuJoCo's running sum, it gathers no rounding errors."""
         ticks, rest = divmod(step, self.steps)
         return ticks * self._tick + self._tick * rest / self.steps
-
-    def _next_frame_step(self) -> int:
-        return round(self._frames * self._steps_per_frame)
 
 
 def _described(model: mujoco.MjModel, spec: MountSpec) -> Head:

@@ -34,18 +34,20 @@ class RigMotors:
 
     def advance(self, wanted_rate: float, interval: float) -> None:
         """Set the controls for the next `interval` (s)."""
-        qpos, qvel = self._data.qpos[self._qpos], self._data.qvel[self._qvel]
+        qpos, qvel = self._data.qpos[self._qpos], self._data.qvel[self._qvel].tolist()
         error = self._position - qpos
         if self._ends_in_ball:
             error = error[:-1]
             mujoco.mju_subQuat(error[-3:], self._position[-4:], qpos[-4:])
-        # MuJoCo's semi-implicit steps keep positions half a step ahead of velocities.
-        correction = POSITION_GAIN * (error + self._half_step * qvel)
         rate = wanted_rate + (self.rate - wanted_rate) * math.exp(-interval / SPEED_TIME_CONSTANT)
         self.clock += (self.rate + rate) / 2 * interval
-        self.rate = rate
-        self._position, slope = self._motion.pose(self.clock)
-        self._data.ctrl[: len(slope)] = (rate * slope + correction - qvel) / interval
+        self.rate, half_step = rate, self._half_step
+        self._position, slopes = self._motion.pose(self.clock)
+        # MuJoCo's semi-implicit steps keep positions half a step ahead of velocities.
+        self._data.ctrl[: len(qvel)] = [
+            (rate * slope + POSITION_GAIN * (miss + half_step * speed) - speed) / interval
+            for slope, miss, speed in zip(slopes.tolist(), error.tolist(), qvel, strict=True)
+        ]
 
 
 def place_limbs(data: mujoco.MjData, poses: Array | None) -> None:

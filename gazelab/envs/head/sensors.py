@@ -20,31 +20,38 @@ _BLOCK = 256
 _ROUNDING = 1e-9
 _SITE = int(mujoco.mjtObj.mjOBJ_SITE)
 
+Sample = tuple[ArrayLike | None, ...]
+
 
 class SensorLink:
-    """Hands samples over in order, each stamped with the time at which it arrived."""
+    """Hands samples over in order, each stamped with the time at which it arrived.
 
-    def __init__(self, delay_ms: float, jitter_ms: float, rng: np.random.Generator) -> None:
+    A sample has `width` values, which were taken together.
+    """
+
+    def __init__(
+        self, width: int, delay_ms: float, jitter_ms: float, rng: np.random.Generator
+    ) -> None:
         self._delay, self._jitter = delay_ms / 1000, jitter_ms / 1000
         self._rng = rng
-        self._pending: deque[tuple[float, tuple[ArrayLike | None, ...]]] = deque()
+        self._pending: deque[tuple[float, Sample]] = deque()
         self._last_arrival = -math.inf
-        self._latest: list[Stamped | None] = []
+        self._latest: list[Stamped | None] = [None] * width
 
-    def send(self, time: float, *values: ArrayLike | None) -> None:
-        """Send values that were sampled together at `time` (s). None is a missing value."""
+    def send(self, time: float, values: Sample) -> None:
+        """Send values that were sampled at `time` (s). None is a missing value."""
         arrival = time + self._delay
         if self._jitter:
             arrival += self._rng.uniform(-self._jitter, self._jitter)
-            arrival = max(arrival, time, self._last_arrival + 1e-6)
-        self._last_arrival = arrival
+            self._last_arrival = arrival = max(arrival, time, self._last_arrival + 1e-6)
         self._pending.append((arrival, values))
 
     def receive(self, now: float) -> list[Stamped | None]:
-        """Return the newest values to have arrived; none before the first."""
-        while self._pending and self._pending[0][0] <= now + _ROUNDING:
-            arrival, values = self._pending.popleft()
-            stamp = min(arrival, now)
+        """Return the newest values to have arrived."""
+        pending = self._pending
+        while pending and pending[0][0] <= now + _ROUNDING:
+            arrival, values = pending.popleft()
+            stamp = arrival if arrival < now else now
             self._latest = [None if value is None else Stamped(stamp, value) for value in values]
         return self._latest
 
@@ -71,10 +78,10 @@ class Sensors:
         self._imu_sample: tuple[Array, ...] = ()
         delays, factor = head.delays, 1 + faults.delay_error
         camera_ms = max(factor * delays.camera_ms + faults.camera_delay_error_ms, 0.0)
-        self._imu, self._encoders, self._camera = (
-            SensorLink(delay_ms, faults.delay_jitter_ms, self._rng)
-            for delay_ms in (factor * delays.imu_ms, factor * delays.encoders_ms, camera_ms)
-        )
+        jitter = faults.delay_jitter_ms, self._rng
+        self._imu = SensorLink(3, factor * delays.imu_ms, *jitter)
+        self._encoders = SensorLink(1, factor * delays.encoders_ms, *jitter)
+        self._camera = SensorLink(3, camera_ms, *jitter)
 
     def send_frame(self, time: float, percept: Percept, image: Image | None) -> bool:
         """Send what a frame that was taken at `time` showed, and perhaps the frame itself.
@@ -85,9 +92,9 @@ class Sensors:
             return False
         if "nan-readings" in self._faults.at(time):
             flow = None if percept.flow is None else percept.flow * math.nan
-            self._camera.send(time, (math.nan, math.nan), flow, None)
+            self._camera.send(time, ((math.nan, math.nan), flow, None))
             return False
-        self._camera.send(time, percept.target, percept.flow, image)
+        self._camera.send(time, (percept.target, percept.flow, image))
         return True
 
     def read(self, time: float, angles: Array, shift_end: float | None) -> Readings:
@@ -100,11 +107,11 @@ class Sensors:
             angles = np.rint(angles / self._encoder_step) * self._encoder_step
         if "nan-readings" in faults:
             imu, angles = tuple(value * math.nan for value in imu), angles * math.nan
-        self._imu.send(time, *imu)
-        self._encoders.send(time, angles)
-        gyro, orientation, accelerometer = self._imu.receive(time) or (None, None, None)
-        (encoders,) = self._encoders.receive(time) or (None,)
-        target, flow, image = self._camera.receive(time) or (None, None, None)
+        self._imu.send(time, imu)
+        self._encoders.send(time, (angles,))
+        gyro, orientation, accelerometer = self._imu.receive(time)
+        (encoders,) = self._encoders.receive(time)
+        target, flow, image = self._camera.receive(time)
         return Readings(
             time, gyro, orientation, accelerometer, encoders, target, shift_end, flow, image
         )

@@ -46,6 +46,7 @@ class ServoDrive:
         self._set_points = self._motor = data.qpos[qpos]
         self._range = self._zero + np.radians([joint.range_deg for joint in head.joints]).T
         self._max_speed = np.radians([joint.max_speed_deg_s for joint in head.joints])
+        self._speed_range = -self._max_speed, self._max_speed
         self._lag = np.array([joint.time_constant_ms / 1000 for joint in head.joints])
         true_lag = np.maximum(self._lag, [servo.time_constant for servo in servos])
         self._max_lead = self._max_speed * true_lag + [servo.friction for servo in servos]
@@ -71,7 +72,7 @@ class ServoDrive:
         if self._shift:
             shift = self._shift.pop()
             velocities, self._shifted = velocities + shift, self._shifted + shift * self._tick
-        velocities = _clip(velocities, -self._max_speed, self._max_speed)
+        velocities = _clip(velocities, *self._speed_range)
         if self._has_set_points:
             motor = _clip(self._zero + commands + self._shifted, *self._range)
             np.copyto(velocities, (motor - self._motor) / self._tick, where=self._takes_set_point)

@@ -19,6 +19,9 @@ from gazelab.reporting.settings import FilmSettings
 from gazelab.stabilization import model_file
 from gazelab.stabilization.controller import Controller
 
+NUMBER = "%.8g"
+"""How trace.csv writes each."""
+
 
 def run(settings: StabilizeSettings, out: Path, *, overwrite: bool = False) -> dict[str, Any]:
     """Run the trial, write trace.csv, report.html and summary.json, and return the summary.
@@ -101,6 +104,10 @@ def _append(file: TextIO, block: Trace) -> None:
     """Write rows of numbers, after the header if they are the first. A missing one is NaN."""
     if file.tell() == 0:
         file.write(",".join(block) + "\n")
-    line = ",".join(["%.8g"] * len(block)) + "\n"
-    rows = np.column_stack(list(block.values())).tolist()
-    file.write("".join(line % tuple(row) for row in rows).replace("nan", "NaN"))
+    columns = np.array(list(block.values()), float)
+    # A third of the columns never change, so their text is made once.
+    is_constant = (columns.view(np.int64) == columns[:, :1].view(np.int64)).all(axis=1)
+    firsts = [NUMBER % value for value in columns[:, 0]]
+    line = ",".join(np.where(is_constant, firsts, NUMBER)) + "\n"
+    numbers = tuple(columns[~is_constant].T.ravel().tolist())
+    file.write((line * columns.shape[1] % numbers).replace("nan", "NaN"))
