@@ -10,12 +10,11 @@ The command u is a spindle's angle in the elastic eye, and an innervation in the
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from gazelab.kernels import exact
+from gazelab.kernels import exact, inlined
 
 
-@register_jitable
+@inlined
 def pulse_step(integral: Any, velocity: Any, gain: Any) -> Any:
     """The muscle's command u for a velocity command and its integral. Callable from numba too."""
     return integral + gain * velocity
@@ -78,7 +77,7 @@ def energy(pulses: np.ndarray, until: np.ndarray) -> np.ndarray:
     return result
 
 
-@register_jitable
+@inlined
 def _pulse(t: float, height: float, peak: float, end: float) -> tuple[float, float]:
     """The pulse's integral and its value at time t."""
     if t >= end:
@@ -89,13 +88,13 @@ def _pulse(t: float, height: float, peak: float, end: float) -> tuple[float, flo
     return area if t <= peak else height * end - area, 2 * height * x**3 * (10 - 15 * x + 6 * x * x)
 
 
-@register_jitable
+@inlined
 def _squared(x: float) -> float:
     """∫S² from 0 to x."""
     return x**7 * (100 / 7 + x * (-75 / 2 + x * (115 / 3 + x * (-18 + x * 36 / 11))))
 
 
-@register_jitable
+@inlined
 def _slope_squared(x: float) -> float:
     """∫S'² from 0 to x."""
     return 900 * x**5 * (1 / 5 + x * (-2 / 3 + x * (6 / 7 + x * (-1 / 2 + x / 9))))

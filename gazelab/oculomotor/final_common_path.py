@@ -16,7 +16,7 @@ from gazelab.oculomotor import believed_plant, counter_roll
 from gazelab.oculomotor.geometry import gaze_of, leftward
 from gazelab.oculomotor.signals import Vector, compiled
 
-MEDIAL_RECTUS = np.int64(MUSCLES.index("MR"))
+MEDIAL_RECTUS = MUSCLES.index("MR")
 
 MOTOR_PLAN = np.dtype(
     [

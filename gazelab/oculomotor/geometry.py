@@ -5,7 +5,7 @@ import math
 from gazelab.kernels import Array
 from gazelab.oculomotor.signals import LEFT, Vector, compiled
 from gazelab.rotations import formulas
-from gazelab.rotations.compiled import product
+from gazelab.rotations.tuples import product
 
 Quaternion = tuple[float, float, float, float]
 

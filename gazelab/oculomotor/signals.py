@@ -11,9 +11,10 @@ import math
 from typing import TypeVar
 
 import numpy as np
-from numba.extending import register_jitable
 
-compiled = register_jitable(error_model="numpy")
+from gazelab.kernels import inlined
+
+compiled = inlined
 
 Vector = tuple[float, float, float]
 Number = TypeVar("Number", float, complex)

@@ -9,7 +9,7 @@ from gazelab import rotations
 from gazelab.kernels import exact
 from gazelab.recordings.motion_trace import MotionTrace
 from gazelab.recordings.poses import Poses
-from gazelab.rotations import compiled
+from gazelab.rotations import tuples
 
 RATE = 500.0  # Hz
 CUTOFF = 0.2  # Hz
@@ -89,14 +89,14 @@ def integrate(angle: np.ndarray, velocity: np.ndarray, step: float) -> np.ndarra
     turn = np.empty(3)
     for i in range(len(angle) - 1):
         w, x, y, z = quat[i, 0], quat[i, 1], quat[i, 2], quat[i, 3]
-        goal = compiled.exponential(angle[i, 0], angle[i, 1], angle[i, 2])
+        goal = tuples.exponential(angle[i, 0], angle[i, 1], angle[i, 2])
         # Twice the vector part of conj(quat) * goal is the error, in the base's frame.
-        error = compiled.product((w, -x, -y, -z), goal)
+        error = tuples.product((w, -x, -y, -z), goal)
         for axis in range(3):
             pull = 2 * _LEAK * error[axis + 1]
             turn[axis] = angle[i + 1, axis] - angle[i, axis] + pull * step
             velocity[i, axis] += pull
-        turned = compiled.product((w, x, y, z), compiled.exponential(turn[0], turn[1], turn[2]))
+        turned = tuples.product((w, x, y, z), tuples.exponential(turn[0], turn[1], turn[2]))
         for part in range(4):
             quat[i + 1, part] = turned[part]
     velocity[-1] = velocity[-2]

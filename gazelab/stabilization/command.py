@@ -14,7 +14,8 @@ class Command(NamedTuple):
     policy, and servos by a minimum-jerk profile.
 
     Attributes:
-        velocities: One for each of the head's joints, in rad/s, shape (joints,).
+        velocities: One for each of the head's joints, in rad/s, shape (joints,). A joint with
+            `command = "position"` takes a set point there, in rad.
         shift: The direction (u, v) in the camera's image to look at, in rad, or None.
     """
 

@@ -1,8 +1,10 @@
 """The recent past of a signal that is sampled once a tick."""
 
+import math
+
 import numpy as np
 
-from gazelab.kernels import Array, kernel
+from gazelab.kernels import Array, inlined, kernel
 
 
 def ticks_in_sample(period: float) -> int:
@@ -10,23 +12,36 @@ def ticks_in_sample(period: float) -> int:
     return max(round(0.01 / period), 1)
 
 
+def ring_length(period: float) -> int:
+    """The rows of a ring buffer that keeps a second."""
+    return round(1 / period) + 2
+
+
+@inlined
+def place_in_ring(length: int, newest: int, ago: float) -> tuple[int, int, float]:
+    """The rows after and before the moment `ago` ticks back, and the share of the earlier one.
+
+    The signal is held constant beyond either end.
+    """
+    ago = 0.0 if ago < 0 else ago if ago < length - 2 else length - 2.0
+    whole = math.floor(ago)
+    return (newest - whole) % length, (newest - whole - 1) % length, ago - whole
+
+
 @kernel
-def interpolate(rows: Array, newest: int, ago: float) -> Array:
-    """The row of a ring buffer `ago` ticks before `newest`, held constant beyond either end."""
-    ago = min(max(ago, 0.0), len(rows) - 2.0)
-    later = newest - int(ago)
+def _interpolate(rows: Array, newest: int, ago: float) -> Array:
+    later, earlier, share = place_in_ring(len(rows), newest, ago)
     row = np.empty(rows.shape[1])
     for i in range(len(row)):
-        step = rows[(later - 1) % len(rows), i] - rows[later % len(rows), i]
-        row[i] = rows[later % len(rows), i] + (ago - int(ago)) * step
+        row[i] = rows[later, i] + share * (rows[earlier, i] - rows[later, i])
     return row
 
 
 class DelayLine:
-    """Keeps the last `seconds` of a vector, starting from zeros."""
+    """Keeps the last second of a vector, starting from zeros."""
 
-    def __init__(self, width: int, period: float, seconds: float = 1.0) -> None:
-        self._rows = np.zeros((round(seconds / period) + 2, width))
+    def __init__(self, width: int, period: float) -> None:
+        self._rows = np.zeros((ring_length(period), width))
         self._period = period
         self._newest = 0
 
@@ -36,7 +51,7 @@ class DelayLine:
 
     def ago(self, seconds: float) -> Array:
         """The value that long before the newest, interpolated linearly."""
-        return interpolate(self._rows, self._newest, seconds / self._period)
+        return _interpolate(self._rows, self._newest, seconds / self._period)
 
 
 class Differentiator:

@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Record, Records, inlined, kernel
-from gazelab.stabilization.delay_line import DelayLine
-from gazelab.stabilization.head import Head
+from gazelab.kernels import Array, Record, Records, in_place, inlined, kernel
+from gazelab.stabilization.delay_line import place_in_ring, ring_length
+from gazelab.stabilization.head import FASTEST_RATE_HZ, Head
 
 BRAKING_TIME = 0.04
 """A joint nears the end of its range with this time constant, in seconds."""
@@ -38,7 +38,26 @@ _JOINT = np.dtype(
         ("rest", "f8"),  # The set point at which a position servo would stay where it is.
         ("set_point", "f8"),  # As sent, or the integral of the velocities that were sent.
         ("output", "f8"),
+        ("angle", "f8"),  # What its commands alone would give.
+        ("velocity", "f8"),
+        ("offset", "f8"),  # Its measured angle minus that.
+        ("override", "f8"),
+        ("ripple", "f8"),  # How much faster than its model it turned at the gyro's sample.
+        ("encoder", "i8"),  # Its place among the encoders, and what that one reads at zero.
+        ("zero", "f8"),
+        ("past", "f8", (ring_length(1 / FASTEST_RATE_HZ), 2)),  # A ring of angles and velocities.
     ]
+)
+_MODEL = np.dtype(
+    [
+        ("period", "f8"),
+        ("authority", "f8"),
+        ("half_step", "f8"),  # Of the encoders.
+        ("length", "i8"),  # The rows of each ring that are in use, and the ticks so far.
+        ("ticks", "i8"),
+        ("is_anchored", "?"),
+    ],
+    align=True,
 )
 
 
@@ -62,47 +81,79 @@ def _velocity_command(joint: Record, velocity: float, push: float, period: float
     joint.set_point += joint.output * period
 
 
-@kernel
-def _advance(
-    joints: Records, part: tuple, state: Array, offset: Array, command: Array, override: Array
-) -> None:
-    """Set the outputs, and move the model on by a tick. `command` is limited in place."""
-    start, stop, period, lead_gain, authority = part
+@inlined
+def advance(model: Record, joint: Record, command: float, lead_gain: float) -> float:
+    """Set a joint's output, and move its model on by a tick. Returns the command, as limited.
+
+    With a `lead_gain` other than 0 the command is a velocity to reach, and within this tick the
+    joint closes that share of the gap to it.
+    """
+    period, velocity, is_overridden = model.period, joint.velocity, not math.isnan(joint.override)
+    asked = joint.override if is_overridden else model.authority * command
+    asked = asked if math.isfinite(asked) else 0.0
+    share = joint.lead if is_overridden or lead_gain == 0 else lead_gain
+    boost = share / (1 - joint.decay)
+    wanted = velocity + boost * (asked - velocity)
+    stop_angle = joint.angle + joint.offset + joint.lag * velocity
+    braking = max(BRAKING_TIME, period)
+    wanted = max(wanted, (joint.low - stop_angle) / braking)
+    wanted = min(wanted, (joint.high - stop_angle) / braking)
+    wanted = min(max(wanted, -joint.max_speed), joint.max_speed)
+    after = wanted + joint.decay * (velocity - wanted)
+    step = wanted * period - joint.lag * (after - velocity)
+    push = joint.friction * min(max(step / (LEAST_SPEED * period), -1.0), 1.0)
+    if joint.servo_share > 0:
+        allowed = _position_command(joint, step, push)
+        if allowed != step:
+            step, after = allowed, allowed / period
+    else:
+        _velocity_command(joint, wanted, push, period)
+    joint.angle, joint.velocity = joint.angle + step, after
+    row = joint.past[(model.ticks + 1) % model.length]
+    row[0], row[1] = joint.angle, after
+    return velocity + (wanted - velocity) / boost
+
+
+@inlined
+def past_state(model: Record, joint: Record, age: float) -> tuple[float, float]:
+    """A joint's angle and velocity `age` seconds ago."""
+    later, earlier, share = place_in_ring(model.length, model.ticks, age / model.period)
+    new, old = joint.past[later], joint.past[earlier]
+    return new[0] + share * (old[0] - new[0]) + joint.offset, new[1] + share * (old[1] - new[1])
+
+
+@inlined
+def anchor(model: Record, joints: Records, encoders: Array, age: float) -> None:
+    """Move each offset just enough to put the model's past angle within the encoder's step.
+
+    `encoders` is a reading of all the head's joints, which was sampled `age` seconds ago.
+    """
+    for j in range(len(joints)):
+        joint = joints[j]
+        miss = encoders[joint.encoder] - joint.zero - past_state(model, joint, age)[0]
+        joint.offset += miss - min(max(miss, -model.half_step), model.half_step)
+        if not model.is_anchored:  # A position servo starts from where it is.
+            joint.rest = (joint.angle + joint.offset) / joint.gain
+    model.is_anchored = True
+
+
+@in_place
+def _send(models: Records, joints: Records, start: int, stop: int, command: Array) -> None:
     for j in range(start, stop):
-        joint, velocity = joints[j], state[1, j]
-        is_overridden = not math.isnan(override[j])
-        asked = override[j] if is_overridden else authority * command[j]
-        asked = asked if np.isfinite(asked) else 0.0
-        share = joint.lead if is_overridden or lead_gain == 0 else lead_gain
-        boost = share / (1 - joint.decay)
-        wanted = velocity + boost * (asked - velocity)
-        stop_angle = state[0, j] + offset[j] + joint.lag * velocity
-        braking = max(BRAKING_TIME, period)
-        wanted = max(wanted, (joint.low - stop_angle) / braking)
-        wanted = min(wanted, (joint.high - stop_angle) / braking)
-        wanted = min(max(wanted, -joint.max_speed), joint.max_speed)
-        command[j] = velocity + (wanted - velocity) / boost
-        after = wanted + joint.decay * (velocity - wanted)
-        step = wanted * period - joint.lag * (after - velocity)
-        push = joint.friction * min(max(step / (LEAST_SPEED * period), -1.0), 1.0)
-        if joint.servo_share > 0:
-            allowed = _position_command(joint, step, push)
-            if allowed != step:
-                step, after = allowed, allowed / period
-        else:
-            _velocity_command(joint, wanted, push, period)
-        state[0, j] += step
-        state[1, j] = after
+        command[j] = advance(models[0], joints[j], command[j], 0.0)
 
 
-@kernel
-def _anchor(
-    offset: Array, encoders: Array, in_chain: Array, zeros: Array, past: Array, half_step: float
-) -> None:
-    """Move each offset just enough to put the model's past angle within the encoder's step."""
-    for j in range(len(offset)):
-        measured = encoders[in_chain[j]] - zeros[in_chain[j]] - past[j]
-        offset[j] = min(max(offset[j], measured - half_step), measured + half_step)
+@in_place
+def _fill_past(models: Records, joints: Records, age: float, out: Array) -> None:
+    for j in range(len(joints)):
+        out[0, j], out[1, j] = past_state(models[0], joints[j], age)
+
+
+@in_place
+def _finish(models: Records, joints: Records, leaders: np.ndarray, commands: Array) -> None:
+    models[0].ticks += 1
+    for index in range(len(commands)):
+        commands[index] += joints[leaders[index]].output
 
 
 @kernel
@@ -127,9 +178,8 @@ class EfferenceCopy:
 
     Attributes:
         lag: The time constant with which each joint follows what `send` is given, in seconds.
-        override: For each joint, NaN or a velocity to replace what `send` and `reach` are given.
-        authority: A factor on what they are given.
         in_chain: The index of each chain joint among the head's joints.
+        state, joints: One record of the model, and one for each joint, for kernels.
     """
 
     def __init__(self, head: Head) -> None:
@@ -137,21 +187,21 @@ class EfferenceCopy:
         self.period = head.period
         self.in_chain = np.array([head.joints.index(joint) for joint in chain])
         self._leaders = np.array([names.index(j.follows or j.name) for j in head.joints])
-        self._zeros = np.radians([joint.offset_deg for joint in head.joints])
-        self._output_zeros = self._zeros * [joint.command == "position" for joint in head.joints]
-        self._joints = np.zeros(len(chain), _JOINT)
-        self._state = np.zeros((2, len(chain)))  # Angles and velocities.
-        self._offset = np.zeros(len(chain))
-        self.override = np.full(len(chain), np.nan)
-        self._half_step = math.radians(head.encoder_step_deg) / 2
-        self._past = DelayLine(self._state.size, self.period)
-        self.authority, self._is_anchored = 1.0, False
+        zeros = np.radians([joint.offset_deg for joint in head.joints])
+        self._output_zeros = zeros * [joint.command == "position" for joint in head.joints]
+        self.joints = joints = np.zeros(len(chain), _JOINT)
+        joints["encoder"], joints["zero"] = self.in_chain, zeros[self.in_chain]
+        joints["override"] = math.nan
+        self.state = state = np.zeros(1, _MODEL)
+        state["period"], state["length"] = self.period, ring_length(self.period)
+        state["half_step"] = math.radians(head.encoder_step_deg) / 2
+        self.authority = 1.0
         self.set_drives(head)
 
     def set_drives(self, head: Head) -> None:
         """Take each drive's numbers from this description, and keep its present state."""
         self.lag = [IDEAL_LAG[joint.part] for joint in head.chain]
-        for joint, model, lag in zip(head.chain, self._joints, self.lag, strict=True):
+        for joint, model, lag in zip(head.chain, self.joints, self.lag, strict=True):
             group = [other for other in head.joints if joint.name in (other.name, other.follows)]
             low, high = max(j.range_deg[0] for j in group), min(j.range_deg[1] for j in group)
             margin, true_lag = min(0.5, (high - low) / 10), joint.time_constant_ms / 1000
@@ -166,17 +216,11 @@ class EfferenceCopy:
             model["decay"] = math.exp(-self.period / modelled)
             model["lead"] = 1 - math.exp(-self.period / lag)
 
-    def anchor(self, encoders: Array, age: float) -> None:
-        """Correct the angles with a reading of every joint that was sampled `age` seconds ago."""
-        past = self._past.ago(age)
-        _anchor(self._offset, encoders, self.in_chain, self._zeros, past, self._half_step)
-        if not self._is_anchored:  # A position servo starts from where it is.
-            self._joints["rest"], self._is_anchored = self.angles / self._joints["gain"], True
-
     def ago(self, seconds: float) -> tuple[Array, Array]:
         """The angles and velocities at that time."""
-        past = self._past.ago(seconds)
-        return past[: len(self._offset)] + self._offset, past[len(self._offset) :]
+        past = np.empty((2, len(self.joints)))
+        _fill_past(self.state, self.joints, seconds, past)
+        return past[0], past[1]
 
     def ripple(self, seconds: float) -> Array:
         """How much faster than `ago` says each joint turned at that instant, in rad/s.
@@ -184,8 +228,8 @@ class EfferenceCopy:
         A position servo jumps to a new velocity with each set point, and slows within the tick.
         """
         whole = math.floor(seconds / self.period + 1e-6)
-        ticks = np.array([self._past.ago((whole + n) * self.period) for n in range(3)])
-        turns = _ripple(self._joints, ticks, 1 + whole - seconds / self.period)
+        ticks = np.array([self.ago((whole + n) * self.period)[0] for n in range(3)])
+        turns = _ripple(self.joints, ticks, 1 + whole - seconds / self.period)
         return np.nan_to_num(turns / self.period - self.ago(seconds)[1])
 
     def smoothing(self, seconds: float, delay: float) -> Array:
@@ -198,35 +242,42 @@ class EfferenceCopy:
 
     @property
     def angles(self) -> Array:
-        return self._state[0] + self._offset
+        return np.add(self.joints["angle"], self.joints["offset"])
+
+    @property
+    def velocities(self) -> Array:
+        return self.joints["velocity"]
 
     @property
     def set_points(self) -> Array:
         """Each drive's set point, or the integral of its velocity commands, in rad."""
-        return np.array(self._joints["set_point"])
+        return self.joints["set_point"]
 
     @property
     def uncommanded(self) -> Array:
         """Each joint's measured angle minus the angle that its commands alone would give."""
-        return self._offset
+        return self.joints["offset"]
 
     @property
-    def velocities(self) -> Array:
-        return self._state[1]
+    def override(self) -> Array:
+        """For each joint, NaN or a velocity to replace its command. It may be written to."""
+        return self.joints["override"]
+
+    @property
+    def authority(self) -> float:
+        """A factor on the commands. It may be set."""
+        return self._authority
+
+    @authority.setter
+    def authority(self, value: float) -> None:
+        self.state["authority"] = self._authority = value
 
     def send(self, command: Array, part: slice) -> None:
         """Limit one part of the chain's command in speed and range, and advance its model."""
-        self.reach(command, part, 0.0)
-
-    def reach(self, command: Array, part: slice, lead_gain: float) -> None:
-        """Like `send`, but `command` holds the velocities that the joints are to reach.
-
-        Within this tick each joint closes the share `lead_gain` of the gap to its velocity.
-        """
-        limits = (part.start, part.stop, self.period, lead_gain, self.authority)
-        _advance(self._joints, limits, self._state, self._offset, command, self.override)
+        _send(self.state, self.joints, part.start, part.stop, command)
 
     def finish(self) -> Array:
         """End a tick in which every part was sent. Returns the command for all of the joints."""
-        self._past.push(self._state.ravel())
-        return self._joints["output"][self._leaders] + self._output_zeros
+        commands = self._output_zeros.copy()
+        _finish(self.state, self.joints, self._leaders, commands)
+        return commands

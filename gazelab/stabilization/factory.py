@@ -32,6 +32,11 @@ def make_controller(
         head: The description of the head that it drives.
         settings: Its reflexes, lesion and gains. By default, every reflex with the tuned gains.
     """
+    return controller_class(name)(head, settings)
+
+
+def controller_class(name: str) -> type[Controller]:
+    """The class that a name of `make_controller` stands for."""
     module_name, _, class_name = CONTROLLERS.get(name, name).partition(":")
     if not module_name or module_name.startswith(".") or not class_name:
         raise InputError(
@@ -50,6 +55,6 @@ def make_controller(
     if not (inspect.isclass(kind) and issubclass(kind, Controller)):
         raise InputError(
             f"{module_name} has no controller named {class_name}. Define it as a subclass of "
-            "gazelab.stabilization.controller.Controller."
+            "gazelab.Controller."
         )
-    return kind(head, settings)
+    return kind

@@ -3,6 +3,7 @@
 Axes and positions are given in the base frame (x forward, y left, z up) with every joint at zero.
 """
 
+import functools
 import math
 import re
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ SensorProfile = Literal["paper", "modern"]
 
 VERSION = 3
 """Of head files. Each version added keys whose defaults are what the one before assumed."""
+LONGEST_CHAIN, FASTEST_RATE_HZ = 12, 500
 LONGEST_DELAY_MS = 300.0
 
 
@@ -184,7 +186,10 @@ class Head:
 
     def __post_init__(self) -> None:
         names = [joint.name for joint in self.joints]
-        _require(1 <= len(self.chain) <= 12, "list 1 to 12 [[joints]] from the base to the camera")
+        _require(
+            1 <= len(self.chain) <= LONGEST_CHAIN,
+            f"list 1 to {LONGEST_CHAIN} [[joints]] from the base to the camera",
+        )
         _require(len(set(names)) == len(names), "give each joint a name of its own")
         parts = [joint.part for joint in self.chain]
         _require(parts == sorted(parts, reverse=True), "list the neck's joints before the eye's")
@@ -195,7 +200,10 @@ class Head:
                 f"{joint.name} must be an eye joint that follows one of {leaders}",
             )
         _require(bool(leaders) or not self.saccades, 'saccades need a joint with part = "eye"')
-        _require(20 <= self.control_rate_hz <= 500, "control_rate_hz must be 20 to 500")
+        _require(
+            20 <= self.control_rate_hz <= FASTEST_RATE_HZ,
+            f"control_rate_hz must be 20 to {FASTEST_RATE_HZ}",
+        )
         _require(0 <= self.encoder_step_deg <= 5, "encoder_step_deg must be 0 to 5")
 
     @property
@@ -208,7 +216,7 @@ class Head:
         """The profile whose tuned gains suit this head: `modern` up to an IMU delay of 15 ms."""
         return "modern" if self.delays.imu_ms <= 15 else "paper"
 
-    @property
+    @functools.cached_property
     def period(self) -> float:
         """Seconds between control ticks."""
         return 1 / self.control_rate_hz

@@ -8,15 +8,14 @@ at the moment it was taken. Vectors are (pitch, yaw) about the camera's y and z,
 import math
 from collections import deque
 
-import numpy as np
-
-from gazelab.kernels import Array
-from gazelab.stabilization.delay_line import DelayLine
+from gazelab.stabilization.delay_line import place_in_ring, ring_length
 
 MAX_GAP = 0.12
 """No motion is computed between frames that are more seconds apart than this."""
 JUMP, JUMP_SPEED = math.radians(2), math.radians(90)
 """A target that moves by more than JUMP + JUMP_SPEED × time between two frames has jumped."""
+HEAD, EYE = 0, 2
+"""Where the pitch and the yaw of each start among the four numbers of `ImageMotion.turn`."""
 
 
 class ImageMotion:
@@ -24,21 +23,28 @@ class ImageMotion:
 
     def __init__(self, period: float) -> None:
         self._period = period
-        self._turned = np.zeros(4)  # By the head, then by the eye.
-        self._past = DelayLine(4, period)
+        self._past = [(0.0, 0.0, 0.0, 0.0)] * ring_length(period)  # The sums of `turn`.
+        self._newest = 0
         self._waiting: deque[tuple[float, float, float]] = deque(maxlen=256)
         self._bearings: deque[tuple[float, float, float, bool]] = deque(maxlen=64)
 
-    def turn(self, by_head: Array, by_eye: Array) -> None:
-        """Add this tick's rotations, in the camera frame, as the gyro and the encoders saw them."""
-        self._turned[:2] += by_head[1:]
-        self._turned[2:] += by_eye[1:]
-        self._past.push(self._turned)
+    def turn(self, head_pitch: float, head_yaw: float, eye_pitch: float, eye_yaw: float) -> None:
+        """Add this tick's rotations of the camera, as the gyro and the encoders saw them."""
+        a, b, c, d = self._past[self._newest]
+        self._newest = (self._newest + 1) % len(self._past)
+        self._past[self._newest] = a + head_pitch, b + head_yaw, c + eye_pitch, d + eye_yaw
 
     def head_rate(self, ago: float) -> tuple[float, float]:
         """The mean of the head's share of `turn` over the tick that ended `ago` seconds back."""
-        pitch, yaw, _, _ = (self._past.ago(ago) - self._past.ago(ago + self._period)).tolist()
-        return pitch / self._period, yaw / self._period
+        end, start = self._turned(HEAD, ago), self._turned(HEAD, ago + self._period)
+        return (end[0] - start[0]) / self._period, (end[1] - start[1]) / self._period
+
+    def _turned(self, part: int, ago: float) -> tuple[float, float]:
+        """The summed turn by the head or by the eye, `ago` seconds back."""
+        later, earlier, share = place_in_ring(len(self._past), self._newest, ago / self._period)
+        new, old = self._past[later], self._past[earlier]
+        pitch, yaw = new[part], new[part + 1]
+        return pitch + share * (old[part] - pitch), yaw + share * (old[part + 1] - yaw)
 
     def interrupt(self) -> None:
         """Start again, so that no motion is computed between earlier and later frames."""
@@ -56,16 +62,19 @@ class ImageMotion:
         place = None
         while self._waiting and self._waiting[0][0] <= min(gyro_time, encoder_time) + 1e-6:
             taken, u, v = self._waiting.popleft()
-            head, eye = self._past.ago(gyro_time - taken), self._past.ago(encoder_time - taken)
-            pitch, yaw = float(head[0] + eye[2] - v), float(head[1] + eye[3] - u)
+            head, eye = (
+                self._turned(HEAD, gyro_time - taken),
+                self._turned(EYE, encoder_time - taken),
+            )
+            pitch, yaw = head[0] + eye[0] - v, head[1] + eye[1] - u
             is_joined = False
             if self._bearings:
                 before, last_pitch, last_yaw, _ = self._bearings[-1]
                 distance, gap = math.hypot(pitch - last_pitch, yaw - last_yaw), taken - before
                 is_joined = 0 < gap < MAX_GAP and distance < JUMP + JUMP_SPEED * gap
             self._bearings.append((taken, pitch, yaw, is_joined))
-            head, eye = self._turned, self._past.ago(encoder_time - gyro_time)
-            place = (pitch - head[0] - eye[2], yaw - head[1] - eye[3])
+            head, eye = self._past[self._newest][:2], self._turned(EYE, encoder_time - gyro_time)
+            place = (pitch - head[0] - eye[0], yaw - head[1] - eye[1])
         return place
 
     def rate(self, end: float) -> tuple[float, float]:

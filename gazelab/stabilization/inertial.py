@@ -32,15 +32,16 @@ class InertialSensors:
 
     def update(self, readings: Readings) -> None:
         now, gyro = readings.time, self.gyro
-        gyro.update(readings.gyro, now, self._orientation_contradicts_gyro())
+        if not gyro.is_repeating:
+            self._window_start = None
+        gyro.update(readings.gyro, now, gyro.is_repeating and self._orientation_contradicts_gyro())
         is_turning = gyro.is_current and gyro.length > TURNING_SPEED
         self.orientation.update(readings.orientation, now, gyro.is_frozen or is_turning)
         self.accelerometer.update(readings.accelerometer, now, gyro.is_frozen)
 
     def _orientation_contradicts_gyro(self) -> bool:
         stamp, quat = self.orientation.last_heard, self.orientation.value
-        if not self.gyro.is_repeating or stamp == -math.inf:
-            self._window_start = None
+        if stamp == -math.inf:
             return False
         start, first = self._window_start or (stamp, quat)
         self._window_start = (start, first) if stamp - start < WINDOW else (stamp, quat)

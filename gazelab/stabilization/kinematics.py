@@ -8,69 +8,109 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazelab.kernels import Array, kernel
-from gazelab.rotations.compiled import compose, from_quaternion, from_rotation_vector
-from gazelab.stabilization.head import Head
+from gazelab.kernels import Array, Record, Records, in_place, inlined, kernel
+from gazelab.rotations.tuples import (
+    IDENTITY,
+    Vector,
+    composed,
+    dot,
+    from_quaternion,
+    from_rotation_vector,
+    matrix,
+    rotated,
+    store,
+    store_matrix,
+    transposed,
+    vector,
+)
+from gazelab.stabilization.head import LONGEST_CHAIN, Head
 
 NO_AXIS = np.zeros(3)
 """For `joint_velocities`: match the rotation about every axis alike."""
 
+CHAIN = np.dtype(
+    [
+        ("joints", "i8"),
+        ("neck", "i8"),  # How many of them are the neck's.
+        ("axes", "f8", (LONGEST_CHAIN, 3)),
+        ("mount", "f8", (3, 3)),  # The rotation from the camera's frame to that of its link.
+        ("system", "f8", (LONGEST_CHAIN, LONGEST_CHAIN + 1)),  # Room for `fill_velocities`.
+    ]
+)
+POSE = np.dtype(
+    [
+        ("angles", "f8", (LONGEST_CHAIN,)),
+        ("axes", "f8", (LONGEST_CHAIN, 3)),  # These are the fields of a `Pose`.
+        ("head", "f8", (3, 3)),
+        ("camera", "f8", (3, 3)),
+    ]
+)
 
-@kernel
-def _pose(axes: Array, angles: Array, neck: int, mount: Array) -> tuple[Array, Array, Array]:
-    turned = np.zeros_like(axes)
-    head = link = from_rotation_vector(axes[0], 0.0)
-    for j in range(len(axes)):
-        for i in range(3):
-            for k in range(3):
-                turned[j, i] += link[i, k] * axes[j, k]
-        link = compose(link, from_rotation_vector(axes[j], angles[j]))
-        if j == neck - 1:
+
+@inlined
+def fill_pose(chain: Record, pose: Record) -> None:
+    """Work out the rest of a pose from its angles."""
+    axes = pose.axes
+    head = link = IDENTITY
+    for j in range(chain.joints):
+        axis = vector(chain.axes[j])
+        store(axes[j], rotated(link, axis))
+        link = composed(link, from_rotation_vector(axis, pose.angles[j]))
+        if j == chain.neck - 1:
             head = link
-    to_head = head.T.copy()
-    jacobian = np.zeros_like(axes)
-    for j in range(len(axes)):
-        for i in range(3):
-            for k in range(3):
-                jacobian[j, i] += to_head[i, k] * turned[j, k]
-    return jacobian, head, compose(to_head, compose(link, mount))
+    to_head = transposed(head)
+    for j in range(chain.joints):
+        store(axes[j], rotated(to_head, vector(axes[j])))
+    store_matrix(pose.head, head)
+    store_matrix(pose.camera, composed(to_head, composed(link, matrix(chain.mount))))
 
 
-@kernel
-def solve(system: Array) -> Array:
-    """The x of A x = b for a small positive definite A. It overwrites `system`, which is [A b]."""
-    count = len(system)
+@inlined
+def solve(system: Array, count: int, solution: Array) -> None:
+    """Find the x of A x = b for a small positive definite A, which has `count` rows.
+
+    It overwrites `system`, whose corner is [A b].
+    """
     for i in range(count):  # Gauss-Jordan; a positive definite matrix needs no pivoting.
         for row in range(count):
             if row != i:
                 factor = system[row, i] / system[i, i]
                 for j in range(count + 1):
                     system[row, j] -= factor * system[i, j]
-    solution = np.empty(count)
     for i in range(count):
         solution[i] = system[i, count] / system[i, i]
-    return solution
 
 
-@kernel
-def joint_velocities(axes: Array, wanted: Array, sight: Array) -> Array:
-    """The velocities of joints with these axes, shape (n, 3), that best give an angular velocity.
+@inlined
+def fill_velocities(
+    velocities: Array, axes: Array, wanted: Vector, sight: Vector, system: Array
+) -> None:
+    """Find the velocities of joints with these axes that best give an angular velocity.
 
     Rotation about the unit vector `sight` has the lowest priority, so that two
     joints hold the image's centre exactly. Damped least squares keeps singular poses finite.
     """
     count = len(axes)
-    system = np.empty((count, count + 1))
     for i in range(count):
+        own = vector(axes[i])
         for j in range(count + 1):
-            other = axes[j] if j < count else wanted
-            plain = own_roll = other_roll = 0.0
-            for k in range(3):
-                plain += axes[i, k] * other[k]
-                own_roll += axes[i, k] * sight[k]
-                other_roll += other[k] * sight[k]
-            system[i, j] = plain - 0.99 * own_roll * other_roll + (1e-5 if i == j else 0.0)
-    return solve(system)
+            other = vector(axes[j]) if j < count else wanted
+            roll = dot(own, sight) * dot(other, sight)
+            system[i, j] = dot(own, other) - 0.99 * roll + (1e-5 if i == j else 0.0)
+    solve(system, count, velocities)
+
+
+@kernel
+def joint_velocities(axes: Array, wanted: Array, sight: Array) -> Array:
+    """What `fill_velocities` finds, for axes of shape (n, 3)."""
+    velocities, system = np.empty(len(axes)), np.empty((len(axes), len(axes) + 1))
+    fill_velocities(velocities, axes, vector(wanted), vector(sight), system)
+    return velocities
+
+
+@in_place
+def _fill_pose(chains: Records, poses: Records) -> None:
+    fill_pose(chains[0], poses[0])
 
 
 class Pose(NamedTuple):
@@ -92,17 +132,25 @@ class Chain:
 
     Attributes:
         neck, eye: The slices of the chain that each part takes up.
-        imu: The rotation from the IMU's frame to that of the link that carries it.
+        state: One `CHAIN` record, for kernels.
     """
 
     def __init__(self, head: Head) -> None:
         axes = np.array([joint.axis for joint in head.chain], float)
-        self._axes = axes / np.linalg.norm(axes, axis=1, keepdims=True)
-        self._mount = from_quaternion(np.array(head.camera.quaternion, float))
         neck_joints = sum(joint.part == "neck" for joint in head.chain)
         self.neck, self.eye = slice(0, neck_joints), slice(neck_joints, len(axes))
         self.has_eyes = neck_joints < len(axes)
-        self.imu = from_quaternion(np.array(head.imu.quaternion, float))
+        self.state = state = np.zeros(1, CHAIN)
+        state["joints"], state["neck"] = len(axes), neck_joints
+        state["axes"][0, : len(axes)] = axes / np.linalg.norm(axes, axis=1, keepdims=True)
+        state["mount"] = from_quaternion(np.array(head.camera.quaternion, float))
 
     def pose(self, angles: Array) -> Pose:
-        return Pose(*_pose(self._axes, angles, self.neck.stop, self._mount))
+        poses = np.empty(1, POSE)
+        poses["angles"][0, : self.eye.stop] = angles
+        _fill_pose(self.state, poses)
+        return self.pose_in(poses)
+
+    def pose_in(self, poses: Records) -> Pose:
+        """Views of one `POSE` record."""
+        return Pose(poses["axes"][0, : self.eye.stop], poses["head"][0], poses["camera"][0])

@@ -49,8 +49,6 @@ class ReflexController(Controller):
         measured: The description that it was given, or a better one that the guard has measured.
         head: That description with first-order drives, which the reflexes work with.
         described: What `head` was at first.
-        then: The pose at the time of the gyro's sample.
-        neck_rate: The head's angular velocity on its base at that time, by the efference copy.
         is_overridden: Whether a quick phase or the guard moves the joints in its place.
         setbacks: How often it has backed off in this trial.
         caution: How many of those times no wrong delay explained.
@@ -119,6 +117,9 @@ class ReflexController(Controller):
     def restart(self) -> None:
         """Start the reflexes from the present pose, at a new trial or after backing off."""
 
+    def load_kernels(self) -> None:
+        """Compile or load kernels ahead of their use, if that is quicker. A first tick calls it."""
+
     def make_models(self) -> None:
         """Make untrained internal models."""
 
@@ -146,6 +147,11 @@ class ReflexController(Controller):
         self.attitude.face_ahead()
 
     @property
+    def then(self) -> Pose:
+        """The pose at the time of the gyro's sample. The next tick overwrites it."""
+        return self.imu.then
+
+    @property
     def uses_neck(self) -> bool:
         """Whether the reflexes that are on move the neck."""
         return "vcr" in self.reflexes or not self.chain.has_eyes
@@ -171,30 +177,28 @@ class ReflexController(Controller):
             raise InputError("The readings' time and the goal must be finite.")
         if readings.time < self.now:
             self.reset()  # The clock has started again, so this is a new trial.
-        self.now, self._started = readings.time, min(self._started, readings.time)
+        if self._started == math.inf:
+            self._started = readings.time
+            self.load_kernels()
+        self.now = readings.time
         self._read_sensors(readings)
         self._override(goal)
-        self.respond(np.zeros(len(self.efference.lag)), goal, learn and not self.frozen)
+        self.respond(goal, learn and not self.frozen)
         if self.learns and self.settings.guard:
             self._watch(goal)
         return self.efference.finish()
 
-    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
-        """Fill in the chain's command, and `efference.send` its neck and its eye."""
+    def respond(self, goal: Goal | None, learn: bool) -> None:
+        """Send each joint of the chain its command, through the efference copy."""
         raise NotImplementedError
 
     def _read_sensors(self, readings: Readings) -> None:
-        point, efference, neck = self._point, self.efference, self.chain.neck
+        point, efference = self._point, self.efference
         self.imu.read(readings, "vcr" not in self.reflexes and "vor" not in self.reflexes)
         self.encoders.update(readings.encoders, self.now)
-        if self.encoders.is_new:
-            efference.anchor(self.encoders.value, self.encoders.latency)
-        angles, velocities = efference.ago(self.gyro.latency)
-        self.then = then = self.chain.pose(angles)
-        self.neck_rate = velocities[neck].dot(then.axes[neck])
-        ripple = self._ripple() if self.head.imu.link == "head" else None
-        ripple = None if ripple is None else ripple[neck].dot(then.axes[neck])
-        self.imu.to_head(then.head, self.neck_rate, ripple)
+        if self.head.imu.link == "head" and (self._has_servos or self.head is not self.measured):
+            efference.joints["ripple"] = self._ripple()
+        self.imu.to_head(efference, self.encoders)
         point.update(readings)
         if not point.is_target:
             if point.offset:  # The target was out of reach, so it is not waited for.
@@ -202,20 +206,20 @@ class ReflexController(Controller):
             point.offset = 0.0
         elif self.target.is_new:
             before, angles = point.offset, efference.ago(self.target.latency)[0]
-            u = float(self.target.value[0]) + before
+            u = self.target.value.item(0) + before
             point.offset = self._reach.offset(angles, u, self.uses_neck)
             if point.offset != before:
                 self._turned = self.now
                 self.attitude.heading += point.offset - before
 
-    def _ripple(self) -> Array | None:
-        """What the gyro shows of the joints' velocities beyond the efference copy, if anything.
+    def _ripple(self) -> Array | float:
+        """What the gyro shows of the joints' velocities beyond the efference copy.
 
         The reflexes would take it for a disturbance, and ring.
         """
         if inertia := self.inertial_delay:
             return self.efference.smoothing(self.gyro.latency, inertia)
-        return self.efference.ripple(self.gyro.latency) if self._has_servos else None
+        return self.efference.ripple(self.gyro.latency) if self._has_servos else 0.0
 
     def _override(self, goal: Goal | None) -> None:
         """Let the guard or a quick phase move the joints, if either wants to."""
@@ -234,7 +238,7 @@ class ReflexController(Controller):
             self.look_ahead()
             self._turned = self.now
             if velocities is None:
-                velocities = self.efference.override * 0.0
+                velocities = self.efference.override * 0.0  # A joint with NaN stays free.
         if velocities is not None or self.is_overridden:
             self.efference.override[:] = math.nan if velocities is None else velocities
         self.is_overridden = velocities is not None
@@ -266,10 +270,12 @@ class ReflexController(Controller):
     def refit(self, head: Head) -> None:
         self.measured, self.head = head, first_order(head)
         self.efference.set_drives(self.head)
+        self.efference.joints["ripple"] = 0.0
         delays = self.head.delays
         for sensor in (self.gyro, self.imu.orientation, self.imu.accelerometer):
-            sensor.delay = delays.imu_ms / 1000
-        self.encoders.delay, self.target.delay = delays.encoders_ms / 1000, delays.camera_ms / 1000
+            sensor.set_delay(delays.imu_ms)
+        self.encoders.set_delay(delays.encoders_ms)
+        self.target.set_delay(delays.camera_ms)
 
     def resume(self, is_explained: bool) -> None:
         self.efference.authority = max(1 - self.gyro.latency / LONG_DELAY, 0.0)
@@ -318,12 +324,12 @@ class ReflexController(Controller):
         if self.target.is_new and not is_blind:
             image.see(taken, *self.target.value.tolist())
 
-    def send(self, command: Array, pose: Pose, neck: Array, eye: Array, pursuit: Array) -> None:
+    def send(self, pose: Pose, neck: Array, eye: Array, pursuit: Array) -> None:
         """Turn the neck and the eye at these angular velocities in the head frame.
 
         A head without eyes leaves `eye` out, and turns its neck by the `pursuit` as well.
         """
-        chain = self.chain
+        chain, command = self.chain, np.empty(len(pose.axes))
         neck = neck if chain.has_eyes else neck + pursuit
         command[chain.neck] = joint_velocities(pose.axes[chain.neck], neck, NO_AXIS)
         command[chain.eye] = joint_velocities(pose.axes[chain.eye], eye, pose.gaze)

@@ -12,6 +12,8 @@ from gazelab.stabilization.readings import Stamped
 
 LATE = 0.025
 """Seconds for which the last reading is still used when the next one is overdue."""
+EXTRA_HOLD = 0.04
+"""Seconds that are added to that by a controller which cannot forecast across a gap."""
 NOISE_SAMPLES, LEAST_NOISE = 16, 1e-7
 """A sensor's noise is judged on this many readings, and anything smaller is rounding."""
 PLAUSIBLE = {
@@ -37,6 +39,7 @@ class Sensor:
         last_heard: When the last plausible reading arrived, even if it was a frozen one.
         is_repeating: Whether that reading was the same as the one before it, bit for bit.
         is_frozen: Whether it is taken to come from a stuck device.
+        delay: The time from a sample to its arrival, in seconds.
         hold: Seconds for which a reading counts as current.
         latency: The mean time from a sample to the tick that uses it, in seconds.
     """
@@ -51,60 +54,63 @@ class Sensor:
     ) -> None:
         """`name` is a key of `PLAUSIBLE`. Only a sensor that `can_freeze` is suspected when it
         repeats itself: encoders and trackers do that whenever nothing moves."""
-        self._name, self._lengths, self._can_freeze = name, PLAUSIBLE[name], can_freeze
+        self._name, self._shape, self._can_freeze = name, (size,), can_freeze
+        self._shortest, self._longest = PLAUSIBLE[name]
         self._recent: deque[list[float]] = deque(maxlen=NOISE_SAMPLES)
         self.hold = period + LATE
         self._count = 0
         self._mean_wait = 0.0
-        self.delay = delay_ms / 1000
+        self.delay = self.latency = delay_ms / 1000
         self.value: Array = np.zeros(size)
         self.length = 0.0
         self.stamp = self.last_heard = -math.inf
         self.is_new = self.is_current = self.is_repeating = self.is_frozen = False
 
-    @property
-    def latency(self) -> float:
-        return self.delay + self._mean_wait
+    def set_delay(self, delay_ms: float) -> None:
+        self.delay = delay_ms / 1000
+        self.latency = self.delay + self._mean_wait
 
     def update(self, reading: Stamped | None, now: float, is_contradicted: bool = False) -> None:
         """Take the newest reading. `is_contradicted` says that it should not be repeating."""
         self.is_new = False
-        if reading is not None and self.last_heard < reading.time:
-            if self._count == 0 and abs(reading.time - now) > 60:
+        if reading is not None and self.last_heard < (stamp := reading.time):
+            if self._count == 0 and abs(stamp - now) > 60:
                 raise InputError(
-                    f"The {self._name} reading is stamped {reading.time} s, but the time is "
-                    f"{now} s. Use one clock for both, in seconds."
+                    f"The {self._name} reading is stamped {stamp} s, but the time is {now} s. "
+                    "Use one clock for both, in seconds."
                 )
-            if reading.time <= now + LATE:
-                self._accept(np.array(reading.value, float), reading.time, is_contradicted)
-        self._age(now)
-
-    def assume(self, value: ArrayLike, stamp: float, now: float) -> None:
-        """Take a value that was worked out rather than read, and so needs no check."""
-        self.value, self.is_new = np.array(value, float), True
-        self.stamp = self.last_heard = stamp
-        self._age(now)
-
-    def _age(self, now: float) -> None:
+            if stamp <= now + LATE:
+                self._accept(np.array(reading.value, float), stamp, is_contradicted)
         wait = now - self.stamp
         self.is_current = self.is_new or wait <= self.hold
         if self.is_current:
-            self._count += self._count < 200
-            self._mean_wait += ((wait if wait < 0.2 else 0.2) - self._mean_wait) / self._count
+            self._note_wait(wait)
+
+    def assume(self, value: ArrayLike, stamp: float, now: float) -> None:
+        """Take a value that was worked out rather than read, and so needs no check."""
+        self.value, self.is_new, self.is_current = np.array(value, float), True, True
+        self.stamp = self.last_heard = stamp
+        self._note_wait(now - stamp)
+
+    def _note_wait(self, wait: float) -> None:
+        if self._count < 200:
+            self._count += 1
+        self._mean_wait += ((wait if wait < 0.2 else 0.2) - self._mean_wait) / self._count
+        self.latency = self.delay + self._mean_wait
 
     def _accept(self, value: Array, stamp: float, is_contradicted: bool) -> None:
-        if value.shape != self.value.shape:
+        if value.shape != self._shape:
             raise InputError(
-                f"The {self._name} reading has shape {value.shape}, not {self.value.shape}."
+                f"The {self._name} reading has shape {value.shape}, not {self._shape}."
             )
         values = value.tolist()
         length = math.hypot(*values)
-        if not self._lengths[0] <= length <= self._lengths[1]:
+        if not self._shortest <= length <= self._longest:
             return
         self.last_heard = stamp
         if self._can_freeze:
             recent = self._recent
-            self.is_repeating = bool(recent) and values == recent[-1]
+            self.is_repeating = values == recent[-1] if recent else False
             self.is_frozen = self.is_repeating and (
                 self.is_frozen or is_contradicted or _is_noisy(recent)
             )

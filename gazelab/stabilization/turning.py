@@ -94,6 +94,8 @@ class Reach:
         self._mean += self._rate * (azimuth - self._mean)
         side = 1.0 if self._mean > 0 else -1.0
         reach = abs(self._ends[uses_neck][side > 0])
+        if not self._offset and side * self._mean <= reach / 2:
+            return 0.0
         excess = side * azimuth - reach + min(MARGIN, reach / 8)
         least = excess if side * self._mean > reach / 2 else 0.0
         held = min(max(side * self._offset, least), excess + min(PLAY, reach / 2))

@@ -1,6 +1,7 @@
 import numpy as np
 
-from gazelab.stabilization.efference_copy import EfferenceCopy
+from gazelab.kernels import in_place
+from gazelab.stabilization.efference_copy import EfferenceCopy, anchor
 from gazelab.stabilization.head import icub_head
 
 ALL = slice(0, 5)
@@ -33,5 +34,5 @@ def test_commands_keep_to_speed_and_range_and_the_second_eye_follows():
 def test_an_old_encoder_reading_is_brought_up_to_date():
     drives = EfferenceCopy(icub_head())
     hold(drives, 0.1, 100)
-    drives.anchor(np.full(6, 0.2), age=0.1)
+    in_place(anchor)(drives.state[0], drives.joints, np.full(6, 0.2), 0.1)
     np.testing.assert_allclose(drives.angles, 0.21, atol=np.radians(0.045))

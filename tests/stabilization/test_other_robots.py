@@ -13,7 +13,8 @@ from gazelab.analysis.slip import score
 from gazelab.envs.head.settings import TrialSettings, WalkSettings
 from gazelab.envs.head.trace import run_trial
 from gazelab.envs.head.trial import Trial
-from gazelab.stabilization.efference_copy import EfferenceCopy
+from gazelab.kernels import in_place
+from gazelab.stabilization.efference_copy import EfferenceCopy, anchor
 from gazelab.stabilization.factory import make_controller
 from gazelab.stabilization.head import Delays, Head, Imu, Joint, icub_head, load_head
 from gazelab.stabilization.readings import Readings, Stamped
@@ -44,12 +45,15 @@ def test_slow_sticky_drives_are_steadied_as_well_as_ideal_ones(name, command, li
     assert ours["slip_deg_s"] < 1.3 * ideal["slip_deg_s"] + 2
 
 
+anchor_now = in_place(anchor)
+
+
 @given(st.floats(5, 300), st.floats(0.7, 1.4), st.floats(0, 0.5), st.floats(-0.5, 0.5))
 def test_a_position_servo_goes_where_the_efference_copy_does(lag_ms, gain, friction_deg, start):
     drive = {"time_constant_ms": lag_ms, "gain": gain, "friction_deg": friction_deg}
     joint = Joint("pan", (0, 0, 1), (0, 0, 0), (-90, 90), command="position", **drive)
     copy, angle, friction = EfferenceCopy(Head((joint,))), start, math.radians(friction_deg)
-    copy.anchor(np.array([start]), 0.0)
+    anchor_now(copy.state[0], copy.joints, np.array([start]), 0.0)
     for tick in range(60):
         copy.send(np.array([0.4 * math.sin(0.3 * tick)]), slice(0, 1))
         error = gain * copy.finish()[0] - angle

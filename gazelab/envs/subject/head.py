@@ -8,7 +8,7 @@ from gazelab.kernels import Array, Record
 from gazelab.oculomotor.geometry import Quaternion, add, inverse, read, rotated, write
 from gazelab.oculomotor.senses import GRAVITY
 from gazelab.oculomotor.signals import DEGREE, TICK, compiled, lagged
-from gazelab.rotations.compiled import product
+from gazelab.rotations.tuples import product
 from gazelab.stimuli.conditions import PIVOT_TO_EYES, Conditions
 
 CONDITIONS = np.dtype([(name, "f8") for name in Conditions._fields])

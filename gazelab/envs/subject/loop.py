@@ -88,7 +88,7 @@ def _note(sample: Record, eye: int, qpos: Array, muscle_of: Array, forces: Array
         sample.tensions[eye, muscle_of[actuator]] += forces[actuator]
 
 
-@kernels.compiler(error_model="numpy")
+@kernels.compiler(error_model="numpy", allocates=False)
 def tick(
     index: int,
     rows: Records,
@@ -111,10 +111,10 @@ def tick(
     brain, noise = body.brain, body.noise[body.brain.tick % NOISE_TICKS]
     has_frame = _sense(body, frames, rows[index], (eyes[0], eyes[4]))
     is_due = nervous_system.step(brain, body.senses, history, filters, table, noise)
-    _innervate(body, np.int64(0), noise, eyes[3], eyes[1])
-    _innervate(body, np.int64(1), noise, eyes[7], eyes[5])
-    _note(sample, np.int64(0), eyes[0], eyes[3], eyes[2])
-    _note(sample, np.int64(1), eyes[4], eyes[7], eyes[6])
+    _innervate(body, 0, noise, eyes[3], eyes[1])
+    _innervate(body, 1, noise, eyes[7], eyes[5])
+    _note(sample, 0, eyes[0], eyes[3], eyes[2])
+    _note(sample, 1, eyes[4], eyes[7], eyes[6])
     head.write_quaternion(sample.head, head.read_quaternion(body.head.orientation))
     sample.neck, sample.event = body.senses.neck, brain.event
     requests = SACCADE_DUE * is_due + FRAME_TAKEN * (has_frame and body.is_rendered)

@@ -19,7 +19,7 @@ from gazelab.oculomotor.geometry import (
     write,
 )
 from gazelab.oculomotor.signals import DEGREE, LEFT, RIGHT, Vector, clipped, compiled
-from gazelab.rotations.compiled import exponential, product
+from gazelab.rotations.tuples import exponential, product
 from gazelab.stimuli.conditions import EYE_SEPARATION, PIVOT_TO_EYES
 
 FIELD_RADIUS = 110 * DEGREE

@@ -1,6 +1,5 @@
 """Settings of `gazelab stabilize`."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +7,7 @@ from pathlib import Path
 from gazelab.envs.head.settings import TrialSettings
 from gazelab.errors import InputError
 from gazelab.reporting.settings import FilmSettings
-from gazelab.stabilization.factory import CONTROLLERS, make_controller
-from gazelab.stabilization.head import icub_head
+from gazelab.stabilization.factory import CONTROLLERS, controller_class
 from gazelab.stabilization.settings import ControllerSettings
 
 
@@ -49,8 +47,7 @@ class StabilizeSettings(ControllerSettings, TrialSettings):
             yield "policy", "the controller none makes no saccades"
 
 
-@functools.cache
 def _ignored_by(controller: str) -> list[str]:
     """Only its author knows which settings a user's own controller reads."""
     is_built_in = controller in CONTROLLERS
-    return sorted(make_controller(controller, icub_head()).idle_settings) if is_built_in else []
+    return sorted(controller_class(controller).idle_settings) if is_built_in else []

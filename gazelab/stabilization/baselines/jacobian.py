@@ -26,11 +26,11 @@ class Jacobian(ReflexController):
         self._smoothed: Array | None = None
         self._mean_gaze = 0.0
 
-    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
+    def respond(self, goal: Goal | None, learn: bool) -> None:
         k, period = self.gains, self.head.period
         pose = self.chain.pose(self.efference.ago(self.encoders.latency)[0])
         rate = self.imu.rate
-        self.attitude.update(rate, self.imu.rotation, pose.head)
+        self.attitude.update(self.imu, pose.head)
         if self._smoothed is None or not self.gyro.is_current:
             self._smoothed = rate if self.gyro.is_current else None
             change = np.zeros(3)
@@ -49,7 +49,7 @@ class Jacobian(ReflexController):
         vor[:] = -k.eye_gain * (rate + k.eye_lead_s * change)
         okr[:] = k.centring * self.gaze_error(goal, pose, head_error)
         self.signals[~self.switches] = 0.0
-        self.send(command, pose, vcr, vor + okr, okr)
+        self.send(pose, vcr, vor + okr, okr)
 
 
 class JacobianLead(Jacobian):

@@ -12,14 +12,13 @@ from gazelab.stabilization.controller import Goal
 from gazelab.stabilization.image_motion import ImageMotion
 from gazelab.stabilization.kinematics import joint_velocities
 from gazelab.stabilization.reflex_controller import ReflexController
+from gazelab.stabilization.sensing import EXTRA_HOLD
 from gazelab.stabilization.settings import OKR, PD, PURKINJE, VOR, Reflex
 
 MAX_TAPS = 1000
 """The most past samples of each signal that the filter may read."""
 LONGEST_DELAY = 1.0
 """No image is older than this many seconds when it teaches the filter."""
-BRIEF_GAP = 0.07
-"""Seconds for which the gyro's last reading stands in for one that jitter has made late."""
 GYRO, IMAGE = range(2)
 
 
@@ -86,6 +85,10 @@ class Rls(ReflexController):
     def forget_vision(self) -> None:
         self._inputs[:, IMAGE] = self._filtered[:, IMAGE] = 0.0
 
+    def reset(self) -> None:
+        super().reset()
+        self.gyro.hold += EXTRA_HOLD
+
     def restart(self) -> None:
         period = self.head.period
         self._image = ImageMotion(period)
@@ -95,13 +98,13 @@ class Rls(ReflexController):
         self._drive_velocity, self._disturbance = np.zeros((2, 2)), np.zeros(2)
         self._ticks, self._used_gyro = 0, False
 
-    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
+    def respond(self, goal: Goal | None, learn: bool) -> None:
         k, period, joints = self.gains, self.head.period, self._joints
-        self.attitude.update(self.imu.rate, self.imu.rotation, self.then.head)
+        then = self.then
+        self.attitude.update(self.imu, then.head)
         if self.gyro.is_current:
-            self._disturbance = (self.imu.rate - self.neck_rate).dot(self.then.camera)[1:]
-        is_recent = self.gyro.is_current or self.now < self.gyro.stamp + BRIEF_GAP
-        uses_gyro = is_recent and "vor" in self.reflexes
+            self._disturbance = (self.imu.rate - self.imu.neck_rate).dot(then.camera)[1:]
+        uses_gyro = self.gyro.is_current and "vor" in self.reflexes
 
         age = self.target.delay + 1 / self.head.camera.rate_hz
         delay = math.ceil(age / period)
@@ -124,6 +127,7 @@ class Rls(ReflexController):
         head_error = self.attitude.error(goal, pose.head)
         self.signals[OKR, PD] = k.centring * self.gaze_error(goal, pose, head_error)
         self.signals[~self.switches] = 0.0
+        command = np.zeros(len(pose.axes))
         command[joints] = joint_velocities(pose.axes[joints], self.signals.sum((0, 1)), pose.gaze)
         self.efference.send(command, slice(0, len(command)))
 

@@ -7,7 +7,7 @@ joint that does not move the sensor is zero.
 import numpy as np
 
 from gazelab.kernels import Array
-from gazelab.rotations.compiled import from_quaternion, from_rotation_vector
+from gazelab.rotations.tuples import from_quaternion, from_rotation_vector
 from gazelab.stabilization.head import Head
 
 
@@ -32,10 +32,10 @@ def target_response(head: Head, angles: Array, target: Array) -> Array:
 def _axes_in(head: Head, angles: Array, movers: list[str], mounting: tuple[float, ...]) -> Array:
     """The axes of the joints `movers`, in the frame of a sensor on the link after the last."""
     axes = np.zeros((len(head.joints), 3))
-    to_link = from_quaternion(np.array(mounting, float))
+    to_link = np.array(from_quaternion(np.array(mounting, float)))
     for index, joint in reversed(list(enumerate(head.joints))):
         if joint.name in movers:
             axis = np.array(joint.axis) / np.linalg.norm(joint.axis)
             axes[index] = axis @ to_link
-            to_link = from_rotation_vector(axis, angles[index]) @ to_link
+            to_link = np.array(from_rotation_vector(tuple(axis), angles[index])) @ to_link
     return axes

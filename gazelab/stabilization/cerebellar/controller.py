@@ -8,10 +8,11 @@ import numpy as np
 from gazelab.kernels import Array
 from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.cerebellar.internal_models import INPUTS, MAX_COMMAND, InternalModel
-from gazelab.stabilization.cerebellar.reflexes import EXTRA_HOLD, Pd
+from gazelab.stabilization.cerebellar.reflexes import Pd
 from gazelab.stabilization.delay_line import DelayLine
 from gazelab.stabilization.head import Head
 from gazelab.stabilization.lwpr import LwprSettings
+from gazelab.stabilization.sensing import EXTRA_HOLD
 from gazelab.stabilization.settings import (
     LWPR,
     OKR,

@@ -26,10 +26,9 @@ from gazelab.stabilization.delay_line import DelayLine, Differentiator
 from gazelab.stabilization.image_motion import JUMP, JUMP_SPEED
 from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
 from gazelab.stabilization.reflex_controller import ReflexController
+from gazelab.stabilization.sensing import EXTRA_HOLD
 from gazelab.stabilization.settings import OKR, REFLEXES, VCR, VOR
 
-EXTRA_HOLD = 0.04
-"""Seconds by which a reading may be more overdue than usual before its reflexes stop."""
 LEAST_TURN = math.radians(5)
 """Nothing is learned while the heading follows the target faster than this, in rad/s."""
 
@@ -109,7 +108,7 @@ class Pd(ReflexController):
         self._shift.by_eye[:] = self._shift.by_neck[:] = 0.0
         self._overflow.clear()
 
-    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
+    def respond(self, goal: Goal | None, learn: bool) -> None:
         pose = self._sense(goal)
         self.signals[:, :1] = self._law @ self.inputs
         if not all(self.is_active):
@@ -125,17 +124,15 @@ class Pd(ReflexController):
                 self._pursued_by_neck[2] += turn
                 if abs(turn) > LEAST_TURN * self.head.period:
                     self._turned = self.now
-            self._turn_neck_and_eye(command, pose, vcr, vor + okr)
+            self._turn_neck_and_eye(pose, vcr, vor + okr)
         else:
-            self.send(command, pose, vcr, vor + okr, okr)
+            self.send(pose, vcr, vor + okr, okr)
 
     def adapt(self, learn: bool) -> None:
         """Add the internal models' outputs to `signals`. Here there are none."""
 
-    def _turn_neck_and_eye(
-        self, command: Array, pose: Pose, neck_rate: Array, eye_rate: Array
-    ) -> None:
-        neck, eye = self.chain.neck, self.chain.eye
+    def _turn_neck_and_eye(self, pose: Pose, neck_rate: Array, eye_rate: Array) -> None:
+        neck, eye, command = self.chain.neck, self.chain.eye, np.empty(len(pose.axes))
         axes = pose.axes[neck]
         command[neck] = wanted = joint_velocities(
             axes, neck_rate + self._overflow.return_rate, NO_AXIS
@@ -178,7 +175,7 @@ class Pd(ReflexController):
         chain, inputs, shift, age = self.chain, self.inputs, self._shift, self.gyro.latency
         pose, rates = self._joints()
         head_rate = self.imu.rate
-        self.attitude.update(head_rate, self.imu.rotation, pose.head)
+        self.attitude.update(self.imu, pose.head)
         head = self.attitude.error(goal, pose.head) - shift.by_neck * (goal is None)
         is_sensed = self.gyro.is_current and self.encoders.is_current
         sees_target = is_sensed and self.sees_target(goal) and not self._target_jumped()

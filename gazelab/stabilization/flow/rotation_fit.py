@@ -123,6 +123,7 @@ def _consensus(design: Array, table: Array, tiles: np.ndarray, dissent: Array) -
     The record of dissent follows the plain majority, and so cannot keep a wrong choice in place.
     """
     shifts, variances, count, size = table[_SHIFT], table[_VARIANCE], len(tiles), ROTATION + 1
+    solution = np.empty(size)
     columns, sharpness, trust = np.empty((size, count)), np.empty(count), np.empty(count)
     for m in range(count):
         sharpness[m] = 1 / (9 * (variances[m] + AGREEMENT**2))
@@ -142,7 +143,7 @@ def _consensus(design: Array, table: Array, tiles: np.ndarray, dissent: Array) -
             for m in range(max(pick - 1, 0), min(pick + 2, count)):
                 if tiles[m] == tiles[pick]:
                     _add(system, design, shifts, m, 1 / (variances[m] + 0.03**2))
-        solution = solve(system)
+        solve(system, size, solution)
         terms = solution[0], solution[1], solution[2], solution[3]
         plain = trusted = x = y = xx = yy = 1e-9
         for m in range(count):
@@ -198,8 +199,7 @@ def _refine(design: Array, table: Array, terms: Array) -> tuple[Array, int]:
         for term in range(TERMS):
             system[term, term] += 1e-6 if term < ROTATION else 1 / translation
         information = system[:, :TERMS].copy()
-        for term, value in enumerate(solve(system)):
-            terms[term] = value
+        solve(system, TERMS, terms)
         scatter = min(max(excess / (total + 1e-9), 0.0), (2 * AGREEMENT) ** 2)
         translation = 0.01**2
         for term in range(ROTATION, TERMS):

@@ -192,7 +192,7 @@ def _prepare(image: Pixels, column: int, row: int, template: Pixels) -> Tile:
 
 
 @inlined
-def _texture(x: Any, y: Any, energy: float, grow: Any, turn: Any) -> Texture:
+def _texture(x: Any, y: Any, energy: Any, grow: Any, turn: Any) -> Texture:
     x, y = np.float64(x), np.float64(y)
     if energy < FLAT**2 * TILE**2:
         return Texture(x, y, 0.0, 0.0, 0.0)

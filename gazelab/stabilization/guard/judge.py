@@ -41,7 +41,7 @@ class Harm(Enum):
 def camera_rates(window: Excerpt, pose: Pose, step: float) -> tuple[Array, Array]:
     """The camera's pitch and yaw rates as the image shows them, and as the joints make them."""
     own = pose.axes.dot(pose.camera[:, 1:]).T.dot(window.encoders)
-    return measures.velocity(window.place[::-1].copy(), step), measures.velocity(own, step)
+    return measures.velocity(window.place[::-1], step), measures.velocity(own, step)
 
 
 class Judge:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gazelab.kernels import Array, kernel
+from gazelab.kernels import Array, in_place
 
 SPAN = 3
 """Velocities are differences over this many samples, which smooths the encoders' steps."""
@@ -34,31 +34,32 @@ class Ringing(NamedTuple):
     best_delay: float
 
 
-@kernel
-def velocity(angles: Array, step: float) -> Array:
-    """The rates of signals, shape (signals, samples), each over the last `SPAN` samples."""
-    rates = np.zeros_like(angles)
+@in_place
+def _fill_rates(rates: Array, angles: Array, step: float) -> None:
     for row in range(len(angles)):
         for k in range(SPAN, angles.shape[1]):
             rates[row, k] = (angles[row, k] - angles[row, k - SPAN]) / (SPAN * step)
+
+
+def velocity(angles: Array, step: float) -> Array:
+    """The rates of signals, shape (signals, samples), each over the last `SPAN` samples."""
+    rates = np.zeros(angles.shape)
+    _fill_rates(rates, np.ascontiguousarray(angles), step)
     return rates
 
 
-@kernel
-def _high_pass(signals: Array, step: float) -> Array:
+@in_place
+def _high_pass(signal: Array, keep: float) -> None:
     """It starts again after a gap, and its gain is 1 at high frequencies."""
-    out, keep = signals.copy(), math.exp(-math.tau * RINGING_HZ * step)
-    for row in out:
-        for _ in range(STAGES):
-            before = value = math.nan
-            for k in range(len(row)):
-                value = keep * value + (1 + keep) / 2 * (row[k] - before)
-                before = row[k]
-                value = row[k] = 0.0 * before if math.isnan(value) else value
-    return out
+    for _ in range(STAGES):
+        before = value = math.nan
+        for k in range(len(signal)):
+            value = keep * value + (1 + keep) / 2 * (signal[k] - before)
+            before = signal[k]
+            value = signal[k] = 0.0 * before if math.isnan(value) else value
 
 
-@kernel
+@in_place
 def _rms(seen: Array, own: Array, weight: float, shift: int, end: int, samples: int) -> float:
     """Of `seen` less `weight` times `own` as it was `shift` samples earlier, up to `end`."""
     total = 0.0
@@ -68,7 +69,13 @@ def _rms(seen: Array, own: Array, weight: float, shift: int, end: int, samples: 
     return math.sqrt(total / samples)
 
 
-@kernel
+def _judged(seen: Array, delay: float, seconds: float, step: float) -> tuple[int, int, int]:
+    """The shift, the end and the samples that `_rms` takes."""
+    shift = round(delay / step)
+    end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
+    return shift, end, round(seconds / step)
+
+
 def slip(seen: Array, own: Array, delay: float, seconds: float, step: float) -> tuple[float, float]:
     """The RMS of the camera's angular velocity, and of that less the part that the joints make.
 
@@ -81,29 +88,18 @@ def slip(seen: Array, own: Array, delay: float, seconds: float, step: float) -> 
         seconds: How much of their end is judged.
         step: Seconds between samples.
     """
-    shift, samples = round(delay / step), round(seconds / step)
-    end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
-    return _rms(seen, own, 0.0, shift, end, samples), _rms(seen, own, 1.0, shift, end, samples)
-
-
-@kernel
-def _ringing(seen: Array, own: Array, delay: float, seconds: float, step: float) -> tuple:
-    shift, samples, wrong = (
-        round(delay / step),
-        round(seconds / step),
-        round(LONGEST_MISMATCH / step),
-    )
-    end = seen.shape[1] - math.ceil(IN_TRANSIT / step) + min(shift, 0)
-    seen, own, least = _high_pass(seen, step), _high_pass(own, step), math.inf
-    best = shift
-    for other in range(max(shift - wrong, end - seen.shape[1]), shift + wrong + 1):
-        left = _rms(seen, own, 1.0, other, end, samples)
-        if left < least:
-            least, best = left, other
-    whole = _rms(seen, own, 0.0, shift, end, samples)
-    return whole, _rms(seen, own, 1.0, shift, end, samples), least, best * step
+    judged = _judged(seen, delay, seconds, step)
+    return _rms(seen, own, 0.0, *judged), _rms(seen, own, 1.0, *judged)
 
 
 def ringing(seen: Array, own: Array, delay: float, seconds: float, step: float) -> Ringing:
     """How much of a fast oscillation the joints cause. The arguments are those of `slip`."""
-    return Ringing(*_ringing(seen, own, delay, seconds, step))
+    seen, own = seen.copy(), own.copy()
+    for signal in (*seen, *own):
+        _high_pass(signal, math.exp(-math.tau * RINGING_HZ * step))
+    shift, end, samples = _judged(seen, delay, seconds, step)
+    wrong, least, best = round(LONGEST_MISMATCH / step), math.inf, shift
+    for other in range(max(shift - wrong, end - seen.shape[1]), shift + wrong + 1):
+        if (left := _rms(seen, own, 1.0, other, end, samples)) < least:
+            least, best = left, other
+    return Ringing(*slip(seen, own, delay, seconds, step), least, best * step)

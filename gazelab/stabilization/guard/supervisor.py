@@ -6,6 +6,7 @@ controller backs off while the joints make a small probing motion, from which al
 measured. docs/controllers.md gives the rules.
 """
 
+import copy
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -38,9 +39,12 @@ class Guarded(Protocol):
     measured: Head
     chain: Chain
     now: float
-    then: Pose
     frozen: bool
     grace: float
+
+    @property
+    def then(self) -> Pose:
+        """The pose at the time of the gyro's sample."""
 
     def refit(self, head: Head) -> None:
         """Work with a better description from now on."""
@@ -56,6 +60,14 @@ class Guarded(Protocol):
 
     def moving_joints(self) -> Array:
         """Whether the reflexes that are on move each joint of the chain."""
+
+
+def load_kernels() -> None:
+    """Compile or load those of the check for harm."""
+    history = History(1, 0.01)
+    window = history.window(2.0)
+    rates = measures.velocity(window.place, history.step)
+    measures.ringing(rates, rates, 0.0, 1.0, history.step)
 
 
 class Guard:
@@ -193,7 +205,8 @@ class Guard:
 
     def _measure_delays(self, window: Excerpt, moves: Array) -> Iterator[None]:
         """The probe is about as small as the encoders' steps, so the drives' models give it."""
-        head, pose, step = self._controller.measured, self._controller.then, self.history.step
+        head, step = self._controller.measured, self.history.step
+        pose = copy.deepcopy(self._controller.then)
         yield
         window, neck = modelled(head, window, step), self._controller.chain.neck
         signals = {"camera_ms": judge.camera_rates(window, pose, step)}

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Record, Records, inlined, kernel
+from gazelab.kernels import Array, Record, Records, inlined
 
 MAX_TAPS = 96
 SOON, NOW, NECK = range(3)
@@ -28,7 +28,8 @@ FILTER = np.dtype(
         ("far", "i8", (MAX_TAPS,)),
         ("scale", "f8", (MAX_TAPS,)),
         ("features", "f8", (MAX_TAPS,)),
-        ("gain", "f8", (MAX_TAPS,)),
+        ("gain", "f8", (MAX_TAPS,)),  # The gains of the sample, and of the prior.
+        ("prior_gain", "f8", (MAX_TAPS,)),
         ("lost_prior", "f8", (MAX_TAPS,)),  # The prior information that forgetting has taken.
         ("taps", "i8"),
         ("forgetting", "f8"),
@@ -41,15 +42,13 @@ FILTER = np.dtype(
 )
 
 
-@kernel
 def unlearn(cells: Records) -> None:
-    """Return filters, shape (axes, filters), to their prior."""
-    for row in cells:
-        for cell in row:
-            cell.weights[:] = cell.lost_prior[:] = cell.covariance[: cell.taps, : cell.taps] = 0.0
-            cell.error_variance, cell.settled_variance, cell.updates = 0.0, 1.0, 0
-            for i in range(cell.taps):
-                cell.covariance[i, i] = 1.0
+    """Return filters to their prior."""
+    is_used = np.arange(MAX_TAPS) < cells["taps"][..., None]
+    cells["covariance"] = 0.0
+    np.einsum("...ii->...i", cells["covariance"])[...] = is_used
+    cells["weights"] = cells["lost_prior"] = cells["error_variance"] = cells["updates"] = 0
+    cells["settled_variance"] = 1.0
 
 
 @inlined
@@ -60,10 +59,9 @@ def load_features(cell: Record, sums: Array, tick: int, audible: Array) -> None:
     """
     mask = len(sums) - 1
     for i in range(cell.taps):
-        near = sums[(tick - cell.near[i]) & mask, cell.channel[i]]
-        far = sums[(tick - cell.far[i]) & mask, cell.channel[i]]
-        scale = audible[cell.channel[i]] * cell.scale[i]
-        cell.features[i] = scale * (near - far) / (cell.far[i] - cell.near[i])
+        channel, near, far = cell.channel[i], cell.near[i], cell.far[i]
+        total = sums[(tick - near) & mask, channel] - sums[(tick - far) & mask, channel]
+        cell.features[i] = audible[channel] * cell.scale[i] * total / (far - near)
 
 
 @inlined
@@ -75,39 +73,46 @@ def output(cell: Record, index: int) -> float:
 
 
 @inlined
-def _correct(cell: Record, errors: Outputs, variance: float, growth: float) -> None:
-    """With g in `cell.gain`: w += g e / variance, and P = growth (P - g gᵀ / variance)."""
-    root = 1 / math.sqrt(variance)
-    taps = cell.taps
-    for i in range(taps):
-        cell.gain[i] *= root
+def _padded(taps: int) -> int:
+    """Whole vectors of four, for a quicker loop along a row. Unused taps are zero throughout."""
+    return (taps + 3) // 4 * 4
+
+
+@inlined
+def _correct(cell: Record, gain: Array, errors: Outputs, variance: float) -> None:
+    """With g in `gain`: w += g e / variance. It leaves g / √variance there."""
+    root, weights = 1 / math.sqrt(variance), cell.weights
+    for i in range(cell.taps):
+        gain[i] *= root
         for index in range(OUTPUTS):
-            cell.weights[index, i] += cell.gain[i] * errors[index] * root
-    for i in range(taps):
-        own, row = cell.gain[i], cell.covariance[i]
-        for j in range(taps):
-            row[j] = row[j] - own * cell.gain[j]
-            row[j] *= growth
+            weights[index, i] += gain[i] * errors[index] * root
 
 
 @inlined
 def _forget(cell: Record, keep: float) -> None:
     """Forget towards the prior w ~ N(0, I). With plain forgetting, P would keep growing at rest.
 
-    Each tap in turn is given back the prior information that forgetting has taken from it.
+    Each tap in turn is given back the prior information that forgetting has taken from it. That
+    and the sample each take a term g gᵀ from P, and one pass over P takes both.
     """
-    tap = cell.updates % cell.taps
+    taps, tap = cell.taps, cell.updates % cell.taps
+    covariance, weights, lost, gain = cell.covariance, cell.weights, cell.lost_prior, cell.gain
+    prior_gain = cell.prior_gain
     cell.updates += 1
-    for i in range(cell.taps):
-        cell.lost_prior[i] = keep * cell.lost_prior[i] + 1 - keep
-        cell.gain[i] = cell.covariance[tap, i]
-    variance = cell.covariance[tap, tap] + keep / cell.lost_prior[tap]
-    cell.lost_prior[tap] = 0.0
-    errors = (-cell.weights[0, tap], -cell.weights[1, tap], -cell.weights[2, tap])
-    _correct(cell, errors, variance, 1 / keep)
+    for i in range(taps):
+        lost[i] = keep * lost[i] + 1 - keep
+        prior_gain[i] = covariance[tap, i] - gain[tap] * gain[i]
+    variance = prior_gain[tap] + keep / lost[tap]
+    lost[tap] = 0.0
+    _correct(cell, prior_gain, (-weights[0, tap], -weights[1, tap], -weights[2, tap]), variance)
+    growth = 1 / keep
+    for i in range(taps):
+        first, second, row = gain[i], prior_gain[i], covariance[i]
+        for j in range(_padded(taps)):
+            row[j] = (row[j] - first * gain[j] - second * prior_gain[j]) * growth
 
 
-@kernel
+@inlined
 def learn(cell: Record, wanted: Outputs, floor: float, rate: float, span: float) -> None:
     """Move the outputs for the loaded features towards `wanted`.
 
@@ -116,19 +121,19 @@ def learn(cell: Record, wanted: Outputs, floor: float, rate: float, span: float)
         rate: The share of the error variance that each sample renews.
         span: The number of successive errors that count as one independent error.
     """
-    taps = cell.taps
+    taps, features, gain = cell.taps, cell.features, cell.gain
     errors = (wanted[0] - output(cell, 0), wanted[1] - output(cell, 1), wanted[2] - output(cell, 2))
     cell.error_variance += rate * (errors[0] ** 2 - cell.error_variance)
     spread = 0.0
     for i in range(taps):
         total, row = 0.0, cell.covariance[i]
-        for j in range(taps):
-            total += row[j] * cell.features[j]
-        cell.gain[i] = total
-        spread += total * cell.features[i]
-    _correct(cell, errors, max(spread, 0.0) + span * (cell.error_variance + floor), 1.0)
-
+        for j in range(_padded(taps)):
+            total += row[j] * features[j]
+        gain[i] = total
+        spread += total * features[i]
     variance = cell.error_variance + floor
+    _correct(cell, gain, errors, max(spread, 0.0) + span * variance)
+
     excess = min(max(variance / (cell.tolerance * cell.settled_variance), 1.0), 1.5)
     cell.settled_variance *= excess
     cell.settled_variance += (1 - cell.forgetting) * (variance - cell.settled_variance)

@@ -2,26 +2,21 @@
 
 import math
 
-import numpy as np
+from gazelab.kernels import inlined
+from gazelab.rotations.tuples import Matrix, Vector, unrotated
 
-from gazelab.kernels import Array, kernel
 
-
-@kernel
+@inlined
 def centring_velocity(
-    aim: Array, frame: Array, gain: float, far_angle: float, far_gain: float
-) -> Array:
-    """The angular velocity, in a frame, that turns its x axis towards the vector `aim`.
+    aim: Vector, frame: Matrix, gain: float, far_angle: float, far_gain: float
+) -> tuple[float, float]:
+    """The rates of pitch and yaw, in a frame, that turn its x axis towards `aim`.
 
-    Its speed is gain × angle + far_gain × (the angle beyond `far_angle`). Any correction of
+    Their speed is gain × angle + far_gain × (the angle beyond `far_angle`). Any correction of
     position is slip too, so small errors are corrected gently.
     """
-    x = y = z = 0.0
-    for i in range(3):
-        x, y, z = x + frame[i, 0] * aim[i], y + frame[i, 1] * aim[i], z + frame[i, 2] * aim[i]
+    x, y, z = unrotated(frame, aim)
     off_axis = math.hypot(y, z) + 1e-12
     angle = math.atan2(off_axis, x)
     speed = gain * angle + far_gain * max(angle - far_angle, 0.0)
-    velocity = np.zeros(3)
-    velocity[1], velocity[2] = -z * speed / off_axis, y * speed / off_axis
-    return velocity
+    return -z * speed / off_axis, y * speed / off_axis

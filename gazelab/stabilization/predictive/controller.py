@@ -1,34 +1,28 @@
 """The default controller. docs/controllers.md explains how its parts fit together."""
 
+import functools
 import math
 from pathlib import Path
 
 import numpy as np
 
 from gazelab.kernels import Array
-from gazelab.rotations.compiled import direction, from_rotation_vector
+from gazelab.kernels.aside import compiling_aside
 from gazelab.stabilization import gains, model_file
 from gazelab.stabilization.controller import Goal
-from gazelab.stabilization.head import Head
+from gazelab.stabilization.guard import drive_fit, supervisor
+from gazelab.stabilization.head import Head, icub_head
 from gazelab.stabilization.image_motion import ImageMotion
-from gazelab.stabilization.kinematics import NO_AXIS, Pose, joint_velocities
-from gazelab.stabilization.predictive import filter_bank
-from gazelab.stabilization.predictive.aim import centring_velocity
+from gazelab.stabilization.predictive import filter_bank, forecast, reflexes
 from gazelab.stabilization.predictive.chatter import Chatter
-from gazelab.stabilization.predictive.filter_bank import ACCELERATION, IMPACT, ROTATION, VISION
-from gazelab.stabilization.predictive.forecast import Forecast
-from gazelab.stabilization.predictive.otoliths import Otoliths
+from gazelab.stabilization.predictive.filter_bank import ROTATION, VISION
+from gazelab.stabilization.predictive.forecast import OUTPUT_SHAPE, Forecast
+from gazelab.stabilization.predictive.reflexes import IN_IMAGE, IN_SPACE, KEPT
+from gazelab.stabilization.predictive.self_motion import MOTION, sense_motion
 from gazelab.stabilization.predictive.vor_gain import VorGain
 from gazelab.stabilization.reflex_controller import ReflexController
-from gazelab.stabilization.settings import OKR, PD, PURKINJE, VCR, VOR, ControllerSettings
+from gazelab.stabilization.settings import ControllerSettings
 
-EYE_FAR, NECK_FAR = math.radians(1.6), math.radians(8)
-"""Beyond these angles from the aim the eye and the neck are centred with a higher gain."""
-CENTRING_SPEED = math.radians(10)
-"""The centring gain is multiplied by 1 + (speed of the cancelled motion) / CENTRING_SPEED, at most
-by 5. At rest centring would be most of the slip, and in fast motion small errors soon add up."""
-MAX_SLACK = math.radians(12)
-"""The most that is added to EYE_FAR and NECK_FAR while the forecast is poor."""
 REACH_TIME, LONGEST_REACH = 0.01, 5
 """Seconds in which the gaze is brought to the wanted velocity. It is lengthened, by at most this
 factor, after chatter or after harm that has no known cause. A drive that is not as described rings
@@ -36,10 +30,10 @@ when it is driven hard."""
 FOLLOWING_TIME = 2.0
 """Seconds after a gaze shift in which the neck follows it. The VOR's gain does not learn in
 that time, because it would mistake the parallax of so short a turn for an error of gain."""
-SPACE, UNIT_GAIN, NO_GAIN = np.eye(3), np.ones(3), np.zeros(3)
-EVERY_TERM = np.ones(6)
-"""Sums the terms of the VOR and the OKR."""
-MISSING = np.full(filter_bank.SENSED, np.nan)
+UNIT_GAIN, NO_GAIN = np.ones(3), np.zeros(3)
+
+Aim = tuple[int, tuple[float, float]]
+"""Where the aim is, and its azimuth and elevation there."""
 
 
 class Predictive(ReflexController):
@@ -54,7 +48,6 @@ class Predictive(ReflexController):
     gains: gains.PredictiveGains
     idle_settings = frozenset({"eligibility_trace"})
     learns = True
-    _aim: Array | None
 
     def __init__(self, head: Head, settings: ControllerSettings | None = None) -> None:
         self.vor = VorGain(head.period)
@@ -77,19 +70,21 @@ class Predictive(ReflexController):
                 array[...] = kept
 
     def look_ahead(self) -> None:
-        self._aim = None
+        self._motion["has_aim"] = False
 
     def restart(self) -> None:
-        period = self.head.period
+        period, k = self.head.period, self.gains
         self.vor.reset()
-        catch_up = self.gains.catch_up if self.chain.has_eyes else self.gains.neck_catch_up
-        self._forecast = Forecast(self.gains, period, catch_up, self.chain.has_eyes)
+        catch_up = k.catch_up if self.chain.has_eyes else k.neck_catch_up
+        self._forecast = Forecast(k, period, catch_up, self.chain.has_eyes)
         self._image = ImageMotion(period)
-        self._otoliths = Otoliths(period)
-        self._disturbance, self._head_rate, self._neck_rate = np.zeros((3, 3))
-        self._eye_angles: Array | None = None
-        self._aim = None
-        self._neck_memory = math.exp(-period / self.gains.neck_smoothing_s)
+        self._motion = np.zeros(1, MOTION)
+        self._reflexes = state = np.zeros(1, reflexes.REFLEX_STATE)
+        for name in reflexes.GAINS:
+            state[name] = vars(k)[name]
+        state["neck_memory"] = memory = math.exp(-period / k.neck_smoothing_s)
+        state["listing"] = self.head.listing
+        self._neck_time = self.efference.lag[0] + period / 2 + period * memory / (1 - memory)
         self._chatter, self._catch_up = Chatter(len(self.head.chain)), catch_up
         self._set_reach_time(max(period, REACH_TIME) * (1 + 2 * self.caution))
 
@@ -98,46 +93,29 @@ class Predictive(ReflexController):
         self._reach_time = min(seconds, LONGEST_REACH * max(period, REACH_TIME))
         # Slip depends on the mean velocity in a tick, so the eye overshoots by a fraction of its
         # present error. This is the same as aiming at a blend of the forecasts for later and now.
-        self._lead_gain = (1 + self._catch_up) * period / self._reach_time
-        self._look_ahead = period / self._lead_gain
+        self._reflexes["lead_gain"] = lead_gain = (1 + self._catch_up) * period / self._reach_time
+        self._look_ahead = period / lead_gain
+        # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
+        early = min(period / (12 * self.efference.lag[-1]), 0.5) * self.chain.has_eyes
+        self._reflexes["last_gain"] = 1 / (1 / lead_gain + early)
 
-    def respond(self, command: Array, goal: Goal | None, learn: bool) -> None:
+    def load_kernels(self) -> None:
+        _load_kernels()
+
+    def respond(self, goal: Goal | None, learn: bool) -> None:
         has_vor = "vor" in self.reflexes or (not self.chain.has_eyes and "vcr" in self.reflexes)
         vor_gain = (UNIT_GAIN if self.lesion else self.vor.gain) if has_vor else NO_GAIN
-        sample, camera, age = self._sense(goal, vor_gain, learn and not self.lesion)
-        # The joints' axes are those of the moment for which the velocities are asked.
-        ahead = self.efference.angles + self.efference.velocities * self._look_ahead
-        pose, times = self.chain.pose(ahead), self._times(age)
-        reflex, for_eye, for_neck, error, benefit = self._forecast.step(
-            self.filters,
-            sample,
-            times,
-            (self.then.camera, pose.camera),
-            vor_gain,
-            learn,
-            self.lesion,
+        self._sense_motion(vor_gain)
+        aim, age = self._read_camera(goal, learn and has_vor and not self.lesion)
+        times = (
+            self.gyro.latency,
+            age + self.head.period / 2,
+            self._reach_time,
+            0.0,
+            self._neck_time,
         )
-        self._disturbance = sample[ROTATION]
-        # Motion that was not forecast moves the target away and back. Following it only adds slip.
-        slack = min(self.gains.slack_s * math.hypot(error[1], error[2]), MAX_SLACK)
-
-        self.signals[:] = 0.0
-        head_rate = reflex[ROTATION]
-        if self.chain.has_eyes:
-            head_rate = head_rate + self._turn_neck(command, pose, reflex, for_neck, slack)
-        if has_vor:
-            self.signals[VOR, PD] = -head_rate
-            self.signals[VOR, PURKINJE] = head_rate - vor_gain * (head_rate + for_eye[ROTATION])
-        if "okr" in self.reflexes:
-            self.signals[OKR, PURKINJE] = pose.camera[:, 1:].dot(for_eye[VISION])
-        if has_vor or "okr" in self.reflexes:
-            self.signals[OKR, PD] = self._centring(pose, camera, slack, benefit)
-        joints = self.chain.eye if self.chain.has_eyes else self.chain.neck
-        wanted = EVERY_TERM.dot(self.signals[VOR:].reshape(-1, 3))
-        command[joints] = joint_velocities(pose.axes[joints], wanted, pose.gaze)
-        # A drive's velocity rises on a concave curve, so its mean leads its ends by T² / 12 τ.
-        early = min(self.head.period / (12 * self.efference.lag[-1]), 0.5) * self.chain.has_eyes
-        self.efference.reach(command, joints, 1 / (1 / self._lead_gain + early))
+        expected = self._forecast.step(self.filters, times, vor_gain, learn, self.lesion)
+        self._act(expected, vor_gain, aim)
         if not self.chain.has_eyes and self._chatter(self.efference.velocities):
             self._set_reach_time(2 * self._reach_time)
 
@@ -153,105 +131,56 @@ class Predictive(ReflexController):
         self.filters, self.vor = filters, vor
         self.remember()
 
-    def _sense(self, goal: Goal | None, vor_gain: Array, learn: bool) -> tuple[Array, Array, float]:
-        """The sample, the camera's orientation at the gyro's time, and the image's age (s)."""
-        then, sample = self.then, MISSING.copy()
-        head_turn = self._read_imu(sample)
-        attitude, has_vor = self.attitude.rotation, vor_gain is not NO_GAIN
-        if has_vor and self._aim is not None and not self.target.is_current:
-            # In the dark the aim must move as the adapted VOR expects, or centring would undo it.
-            excess = attitude.dot((1 - vor_gain) * head_turn)
-            self._aim = from_rotation_vector(excess, 1.0).dot(self._aim)
-        camera = attitude.dot(then.camera)
-        age = self._read_camera(sample, then, camera, head_turn * vor_gain, goal)
-        is_seen = self.gyro.is_current and not math.isnan(sample[VISION.start])
-        is_following = "vcr" in self.reflexes and self.now < self._shift_end + FOLLOWING_TIME
-        if learn and has_vor and is_seen and self.chain.has_eyes and not is_following:
-            values, expected = sample.tolist(), self._image.head_rate(age - self.gyro.latency)
-            self.vor.learn(values[VISION], expected, math.hypot(*values[ROTATION]))
-        return sample, camera, age
+    def _body(self) -> tuple[np.ndarray, ...]:
+        """The records that both kernels work on."""
+        efference, imu, attitude = self.efference, self.imu.state, self.attitude.state
+        return self._motion, imu, attitude, self.chain.state, efference.state, efference.joints
 
-    def _read_imu(self, sample: Array) -> Array:
-        """Fill in the inertial channels. Returns the head's turn since the last IMU sample.
+    def _sense_motion(self, vor_gain: Array) -> None:
+        is_dark = vor_gain is not NO_GAIN and not self.target.is_current
+        times = self.encoders.latency, self._look_ahead
+        filled = self._forecast.sample, self._forecast.cameras
+        self._image.turn(*sense_motion(*self._body(), *filled, vor_gain, *times, is_dark))
 
-        The disturbance is the gyro's reading less the efference copy of the neck's own velocity.
-        So a neck that does not quite do as it is told shows as disturbance, and is corrected.
-        """
-        own, rate = self.neck_rate, self.imu.rate
-        if self.gyro.is_current:
-            sample[ROTATION] = rate - own
-        else:
-            rate = own + self._disturbance
-        mean_rate, self._head_rate = (rate + self._head_rate) / 2, rate
-        if self.attitude.update(mean_rate, self.imu.rotation, self.then.head):
-            self._aim, self._otoliths = None, Otoliths(self.head.period)
-        if self.imu.force is not None:
-            linear = self._otoliths.acceleration(self.imu.force, self.attitude.rotation)
-            sample[ACCELERATION], sample[IMPACT] = linear, self._otoliths.impact(float(linear[2]))
-        return mean_rate * self.head.period
-
-    def _read_camera(
-        self, sample: Array, then: Pose, camera: Array, head_turn: Array, goal: Goal | None
-    ) -> float:
-        """Fill in the visual channels and update the aim. Returns those channels' age (s)."""
-        image, eye, target = self._image, self.chain.eye, self.target
-        eye_angles = self.efference.ago(self.encoders.latency)[0][eye]
-        step = eye_angles - (eye_angles if self._eye_angles is None else self._eye_angles)
-        self._eye_angles = eye_angles
-        image.turn(head_turn.dot(then.camera), step.dot(then.axes[eye]).dot(then.camera))
+    def _read_camera(self, goal: Goal | None, teaches_vor: bool) -> tuple[Aim, float]:
+        """Fill in the visual channels. Returns the aim, and those channels' age (s)."""
+        image, now, target, gyro_age = self._image, self.now, self.target, self.gyro.latency
+        sample = self._forecast.sample
         self.pass_frame(image, goal)
-
-        place = image.align(self.now - self.gyro.latency, self.now - self.encoders.latency)
-        age = max(self.gyro.latency, self.encoders.latency, target.delay)
-        age += 1 / self.head.camera.rate_hz
-        sample[VISION] = pitch, yaw = image.rate(self.now - age)
+        place = image.align(now - gyro_age, now - self.encoders.latency)
+        age = max(gyro_age, self.encoders.latency, target.delay) + 1 / self.head.camera.rate_hz
+        sample[VISION.start], sample[VISION.start + 1] = pitch, yaw = image.rate(now - age)
+        is_seen = not math.isnan(pitch)
+        is_following = "vcr" in self.reflexes and now < self._shift_end + FOLLOWING_TIME
+        teaches_vor = teaches_vor and self.chain.has_eyes and not is_following
+        if teaches_vor and is_seen and self.gyro.is_current:
+            disturbance = math.hypot(*sample.tolist()[ROTATION])
+            self.vor.learn((pitch, yaw), image.head_rate(age - gyro_age), disturbance)
         if goal is not None:
-            self._aim = direction(SPACE, float(goal[0]), float(goal[1]))
-        elif place is not None and not self.is_shifting:
-            if not math.isnan(pitch):  # The target has moved on since the frame was taken.
-                late = max(target.latency - self.gyro.latency, 0.0)
-                place = place[0] + pitch * late, place[1] + yaw * late
-            self._aim = direction(camera, -place[1], -place[0])
-        elif self._aim is None or self.is_shifting:
-            self._aim = camera[:, 0].copy()
-        return age
+            return (IN_SPACE, (float(goal[0]), float(goal[1]))), age
+        if (is_shifting := self.is_shifting) or place is None:
+            return (IN_IMAGE if is_shifting else KEPT, (0.0, 0.0)), age
+        if is_seen:  # The target has moved on since the frame was taken.
+            late = max(target.latency - gyro_age, 0.0)
+            place = place[0] + pitch * late, place[1] + yaw * late
+        return (IN_IMAGE, (-place[1], -place[0])), age
 
-    def _times(self, visual_age: float) -> tuple[float, ...]:
-        """The ages of the samples and the moments to forecast, as `Forecast.step` takes them."""
-        period, lag, memory = self.head.period, self.efference.lag, self._neck_memory
-        neck = lag[0] + period / 2 + period * memory / (1 - memory)
-        return self.gyro.latency, visual_age + period / 2, self._reach_time, 0.0, neck
+    def _act(self, expected: Array, vor_gain: Array, aim: Aim) -> None:
+        self.signals.fill(0.0)
+        is_on = "vcr" in self.reflexes, vor_gain is not NO_GAIN, "okr" in self.reflexes
+        reflexes.respond(
+            self._reflexes, *self._body(), expected, vor_gain, self.signals, is_on, *aim
+        )
 
-    def _turn_neck(
-        self, command: Array, pose: Pose, reflex: Array, learned: Array, slack: float
-    ) -> Array:
-        """The VCR. It looks further ahead and is smoothed, which leaves quick motion to the eye.
 
-        Returns the angular velocity of the head on its base that the eye must now cancel.
-        """
-        k, neck, attitude = self.gains, self.chain.neck, self.attitude.rotation
-        axes, before = pose.axes[neck], self.efference.velocities[neck].copy()
-        if "vcr" in self.reflexes:
-            centring = centring_velocity(
-                self._aim, attitude, k.neck_centring, NECK_FAR + slack, k.far_centring
-            )
-            centring[0] = -k.neck_centring * attitude[2, 1]
-            self.signals[VCR, PD] = plain = centring - reflex[ROTATION]
-            self.signals[VCR, PURKINJE] = -learned[ROTATION]
-            wanted = plain - learned[ROTATION]
-            self._neck_rate = wanted + self._neck_memory * (self._neck_rate - wanted)
-            command[neck] = joint_velocities(axes, self._neck_rate, NO_AXIS)
-        self.efference.send(command, neck)
-        return (before + (self.efference.velocities[neck] - before) / self._lead_gain).dot(axes)
-
-    def _centring(self, pose: Pose, camera: Array, slack: float, benefit: Array) -> Array:
-        """The OKR's position term. It also slowly turns an eye that can roll back to rest."""
-        k = self.gains
-        gain = k.centring * min(1 + math.hypot(benefit[1], benefit[2]) / CENTRING_SPEED, 5)
-        centring = centring_velocity(self._aim, camera, gain, EYE_FAR + slack, k.far_centring)
-        frame = pose.camera if self.chain.has_eyes else camera
-        if self.head.listing:  # This is the sine of the torsion out of Listing's plane.
-            centring[0] = -k.centring * (frame[2, 1] - frame[1, 2]) / (1 + frame[0, 0])
-        else:
-            centring[0] = -k.centring * frame[2, 1]
-        return pose.camera.dot(centring)
+@functools.cache
+def _load_kernels() -> None:
+    """After an install, half of them compile here and half on another core."""
+    with compiling_aside(forecast.step_kernel, forecast.load_kernel, drive_fit.load_kernel):
+        twin = Predictive(icub_head())
+        twin.imu.to_head(twin.efference, twin.encoders)
+        twin.efference.ago(0.0)
+        twin._sense_motion(UNIT_GAIN)
+        twin._act(np.zeros(OUTPUT_SHAPE), UNIT_GAIN, (KEPT, (0.0, 0.0)))
+        twin.efference.finish()
+        supervisor.load_kernels()

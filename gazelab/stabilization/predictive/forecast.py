@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Record, Records, inlined, kernel
+from gazelab.kernels import Array, Record, Records, in_place, inlined
 from gazelab.stabilization.delay_line import ticks_in_sample
 from gazelab.stabilization.gains import PredictiveGains
 from gazelab.stabilization.predictive import adaptive_filter as af
@@ -50,6 +50,7 @@ from gazelab.stabilization.predictive.signals import (
 
 PLAIN, FOR_EYE, FOR_NECK, ERROR, BENEFIT = range(5)
 """The rows that `Forecast.step` returns."""
+OUTPUT_SHAPE = (BENEFIT + 1, FIRST_GAZE_AXIS)
 POWER_TIMES = (0.2, 4.0)
 """Seconds over which the signal's power is averaged."""
 CALM_SPEED = math.radians(10)
@@ -66,7 +67,7 @@ at this rate (rad/s²) to twice the peak of this many seconds, so ringing is slo
 
 
 @inlined
-def _reflex(axis: Record, sums: Array, channel: int, tick: int) -> float:
+def _reflex(axis: Record, sums: Array, channel: int, tick: float) -> float:
     newest = sample_at(sums, channel, tick)
     return axis.reflex[0] * newest + axis.reflex[1] * (
         newest - sample_at(sums, channel, tick - axis.stride)
@@ -76,20 +77,20 @@ def _reflex(axis: Record, sums: Array, channel: int, tick: int) -> float:
 @inlined
 def _score(axis: Record, cells: Records, sums: Array, channel: int, tick: int) -> None:
     """Score the forecasts that are due. Weight each by its mean squared error to the power -p."""
-    made = tick - math.ceil(axis.horizon[SOON])
-    actual = sample_at(sums, channel, made + axis.horizon[SOON])
-    best, total = math.inf, 0.0
+    horizon, errors, scores, shares = axis.horizon[SOON], axis.error, axis.score, axis.share
+    made = tick - math.ceil(horizon)
+    actual, forecasts = sample_at(sums, channel, made + horizon), axis.past[made % KEPT_TICKS]
     rate = max(axis.score_rate, 5 / (axis.since_outage + 5))  # Errors in an outage fade quickly.
     for c in range(CANDIDATES):
-        axis.error[c] += axis.smoothing * (actual - axis.past[made % KEPT_TICKS, c] - axis.error[c])
-        axis.score[c] += rate * (axis.error[c] ** 2 + 1e-12 - axis.score[c])
-        best = min(best, axis.score[c])
+        error = errors[c] = errors[c] + axis.smoothing * (actual - forecasts[c] - errors[c])
+        scores[c] += rate * (error * error + 1e-12 - scores[c])
+    best, total = _least_score(axis), 0.0
     for c in range(CANDIDATES):
         is_candidate = cells[c].taps > 0 if c < FILTERS else c == REFLEX or channel < GAZE
-        axis.share[c] = max((best / axis.score[c]) ** axis.score_power, 1e-100) * is_candidate
-        total += axis.share[c]
+        share = shares[c] = max((best / scores[c]) ** axis.score_power, 1e-100) * is_candidate
+        total += share
     for c in range(CANDIDATES):
-        axis.share[c] /= total
+        shares[c] /= total
 
 
 @inlined
@@ -103,9 +104,10 @@ def _least_score(axis: Record) -> float:
 @inlined
 def _burst_factor(axis: Record, value: float, k: Record) -> float:
     """A factor on the forecast: 1, or less in an unusually strong burst that none foresaw."""
-    for index, time in enumerate(POWER_TIMES):
-        axis.power[index] += k.period / time * (value**2 - axis.power[index])
-    usual = min(k.surprise * (axis.power[1] + CALM_SPEED**2) / (axis.power[0] + 1e-12), 1.0)
+    power = axis.power
+    for index in range(2):
+        power[index] += k.period / POWER_TIMES[index] * (value * value - power[index])
+    usual = min(k.surprise * (power[1] + CALM_SPEED * CALM_SPEED) / (power[0] + 1e-12), 1.0)
     explained = 1 - _least_score(axis) / (axis.score[NOTHING] + 1e-12)
     return usual + (1 - usual) * explained**2
 
@@ -125,16 +127,18 @@ def _fast_excess(axis: Record, forecast: float, growth: float, period: float) ->
 @inlined
 def _teach(axis: Record, cells: Records, sums: Array, channel: int, k: Record) -> None:
     """The eligibility trace: an error teaches the features that its forecast was made from."""
-    made = k.tick - math.ceil(max(axis.horizon[SOON], axis.horizon[NECK]))
-    base = axis.prior * _reflex(axis, sums, channel, made)
+    horizon = axis.horizon
+    made = k.tick - math.ceil(max(horizon[SOON], horizon[NECK]))
+    base = axis.prior * _reflex(axis, sums, channel, float(made))
     wanted = (
-        sample_at(sums, channel, made + axis.horizon[0]) - base,
-        sample_at(sums, channel, made + axis.horizon[1]) - base,
-        sample_at(sums, channel, made + axis.horizon[2]) - base,
+        sample_at(sums, channel, made + horizon[0]) - base,
+        sample_at(sums, channel, made + horizon[1]) - base,
+        sample_at(sums, channel, made + horizon[2]) - base,
     )
-    for cell in cells:
+    for f in range(FILTERS):
+        cell = cells[f]
         if cell.taps:
-            af.load_features(cell, sums, made, k.audible[int(channel >= FIRST_VISUAL)])
+            af.load_features(cell, sums, made, k.audible[1 if channel >= FIRST_VISUAL else 0])
             af.learn(cell, wanted, k.error_floor, k.variance_rate, k.error_span)
 
 
@@ -147,7 +151,7 @@ def _mix(
     soon = now = neck = 0.0
     for f in range(FILTERS):
         cell, share = cells[f], axis.share[f]
-        af.load_features(cell, sums, k.tick, k.audible[int(channel >= FIRST_VISUAL)])
+        af.load_features(cell, sums, k.tick, k.audible[1 if channel >= FIRST_VISUAL else 0])
         learned = af.output(cell, SOON)
         forecasts[f] = axis.prior * reflex + learned
         plain += share * axis.prior * reflex
@@ -169,7 +173,7 @@ def _predict(
     vor_gain: Array,
     learn: bool,
 ) -> None:
-    tick = k.tick
+    tick, now = k.tick, float(k.tick)
     for index in range(AXES):
         axis, channel = axes[index], AXIS_CHANNELS[index]
         if axis.present >= 2:
@@ -178,24 +182,24 @@ def _predict(
                 _teach(axis, cells[index], sums, channel, k)
     for index in range(FIRST_GAZE_AXIS):
         axis = axes[index]
-        out[ERROR, index] = math.sqrt(_least_score(axis))
-        out[BENEFIT, index] = math.sqrt(axis.score[NOTHING]) - out[ERROR, index]
-        trust = fading(axis, k.period) * _burst_factor(axis, sample_at(sums, index, tick), k)
-        plain, eye, neck = _mix(
-            axis, cells[index], sums, index, k, _reflex(axis, sums, index, tick)
-        )
+        error = out[ERROR, index] = math.sqrt(_least_score(axis))
+        out[BENEFIT, index] = math.sqrt(axis.score[NOTHING]) - error
+        trust = fading(axis, k.period) * _burst_factor(axis, sample_at(sums, index, now), k)
+        plain, eye, neck = _mix(axis, cells[index], sums, index, k, _reflex(axis, sums, index, now))
         if axis.missing > SHORT_GAP:
             plain, eye, neck = 0.0, bounded(axis, plain + eye), bounded(axis, plain + neck)
+        eye *= trust
+        if index < FIRST_VISUAL and k.growth < math.inf:
+            eye -= _fast_excess(axis, eye, k.growth, k.period)
         out[PLAIN, index], out[FOR_EYE, index], out[FOR_NECK, index] = (
             trust * plain,
-            trust * eye,
+            eye,
             trust * neck,
         )
-        if index < FIRST_VISUAL and k.growth < math.inf:
-            out[FOR_EYE, index] -= _fast_excess(axis, out[FOR_EYE, index], k.growth, k.period)
     for side in range(2):
         visual, axis = FIRST_VISUAL + side, axes[FIRST_GAZE_AXIS + side]
-        soon, for_eye = axes[visual].past[tick % KEPT_TICKS, MIXTURE], out[FOR_EYE, visual]
+        soon = axes[visual].past[tick % KEPT_TICKS, MIXTURE]
+        eye = for_eye = out[FOR_EYE, visual]
         for index in range(FIRST_VISUAL):
             seen = camera[index, 1 + side] * vor_gain[index]
             soon -= seen * axes[index].past[tick % KEPT_TICKS, MIXTURE]
@@ -203,12 +207,13 @@ def _predict(
         own = _mix(axis, cells[FIRST_GAZE_AXIS + side], sums, GAZE + side, k, soon)[1]
         if axis.missing <= SHORT_GAP:
             trim = own - (1 - axis.share[REFLEX]) * for_eye
-            out[FOR_EYE, visual] += min(max(trim, -MAX_TRIM), MAX_TRIM)
-        out[FOR_EYE, visual] -= _fast_excess(axes[visual], out[FOR_EYE, visual], 0.0, k.period)
+            eye += min(max(trim, -MAX_TRIM), MAX_TRIM)
+        out[FOR_EYE, visual] = eye - _fast_excess(axes[visual], eye, 0.0, k.period)
 
 
-@kernel
-def _step(
+@in_place
+def step_kernel(
+    out: Array,
     axes: Records,
     state: Records,
     beats: Records,
@@ -216,12 +221,12 @@ def _step(
     sums: Array,
     cycles: Array,
     values: Array,
+    cameras: Array,
     times: tuple,
-    cameras: tuple,
     vor_gain: Array,
     learn: bool,
     lesion: bool,
-) -> Array:
+) -> None:
     k = state[0]
     k.tick += 1
     for index in range(AXES):
@@ -233,24 +238,28 @@ def _step(
             k.audible[1, channel] = vor_gain[0] > 0
     record(axes, sums, k, values, cameras[0], vor_gain)
     record_echoes(axes, sums, k, beats[0], cycles)
-    out = np.zeros((BENEFIT + 1, FIRST_GAZE_AXIS))
     if lesion:
         for index in range(FIRST_GAZE_AXIS):
             axis = axes[index]
-            reflex, past = _reflex(axis, sums, index, k.tick), axis.past[k.tick % KEPT_TICKS]
+            reflex, past = _reflex(axis, sums, index, float(k.tick)), axis.past[k.tick % KEPT_TICKS]
             past[REFLEX] = past[MIXTURE] = reflex
             out[PLAIN, index] = fading(axis, k.period) * reflex
     else:
         _predict(out, axes, cells, sums, k, cameras[1], vor_gain, learn)
-    return out
 
 
 class Forecast:
-    """The history of one trial, and the forecasts that a bank of filters makes from it."""
+    """The history of one trial, and the forecasts that a bank of filters makes from it.
+
+    Attributes:
+        sample: Each sensed channel, to be set before `step`, which fills in its NaNs.
+        cameras: Likewise, the camera's rotation in the head at the inertial sample's time and now.
+    """
 
     def __init__(
         self, gains: PredictiveGains, period: float, catch_up: float, has_eyes: bool
     ) -> None:
+        self.sample, self.cameras = np.zeros(SENSED), np.zeros((2, 3, 3))
         rows = 2 ** math.ceil(math.log2((OLDEST_TAP + 2) / period))
         self._sums, self._cycles = np.zeros((rows, CHANNELS)), np.zeros((AXES, rows))
         self._beats = np.zeros(1, rhythm.rhythm_dtype(FIRST_GAZE_AXIS))
@@ -284,9 +293,7 @@ class Forecast:
     def step(
         self,
         filters: Records,
-        values: Array,
         times: tuple[float, ...],
-        cameras: tuple[Array, Array],
         vor_gain: Array,
         learn: bool,
         lesion: bool,
@@ -295,10 +302,8 @@ class Forecast:
 
         Args:
             filters: The bank, which learns in place.
-            values: Each sensed channel. NaNs are filled in, in place.
             times: How old the inertial and the visual samples are, and then how far from now
                 each of a filter's outputs looks; seconds.
-            cameras: The camera's rotation in the head, at the inertial sample's time and now.
             vor_gain: For roll, pitch and yaw. With zeros the OKR reads no inertial signal.
             learn, lesion: Whether the filters learn, and whether they are silenced.
 
@@ -306,5 +311,14 @@ class Forecast:
             Five rows in rad/s: the reflex's part, what the filters add for the eye and for the
             neck, the best candidate's RMS error, and the signal's RMS minus that error.
         """
-        kept = self._axes, self._state, self._beats, filters, self._sums, self._cycles
-        return _step(*kept, values, times, cameras, vor_gain, learn, lesion)
+        out, records = np.zeros(OUTPUT_SHAPE), (self._axes, self._state, self._beats, filters)
+        arrays = self._sums, self._cycles, self.sample, self.cameras
+        step_kernel(out, *records, *arrays, times, vor_gain, learn, lesion)
+        return out
+
+
+def load_kernel() -> None:
+    """Compile the kernel, or load it, by a step with no filters."""
+    gains = PredictiveGains(**dict.fromkeys(PredictiveGains.__annotations__, 1.0))
+    filters = np.zeros((AXES, FILTERS), af.FILTER)
+    Forecast(gains, 0.01, 0.0, True).step(filters, (0.0,) * 5, np.ones(3), False, True)

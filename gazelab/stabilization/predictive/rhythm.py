@@ -49,8 +49,8 @@ def follow(rhythm: Record, values: Array, step: float) -> None:
     first = math.ceil(SHORTEST / step)
     best = max(rhythm.best, first)
     if best < PERIODS - 2:  # Slide down into the nearest dip.
-        best += int(difference[best + 1] < difference[best])
-        best -= int(best > first and difference[best - 1] < difference[best])
+        best += difference[best + 1] < difference[best]
+        best -= best > first and difference[best - 1] < difference[best]
     least = SWITCHING * difference[best] if best > first else math.inf
     for lag in range(first + 1, PERIODS - 2):
         here = difference[lag]

@@ -70,6 +70,7 @@ STATE = np.dtype(
         ("renewal", "f8"),
         ("growth", "f8"),  # Of the limit on the neck's quick forecast, in rad/s².
         ("period", "f8"),
+        ("latest", "f8", (FIRST_GAZE_AXIS,)),  # The sample in which the rhythm is looked for.
     ]
 )
 
@@ -137,7 +138,7 @@ def record(
         _append(sums, tick, seen, turn)
         then = tick - (visual.horizon[SOON] - axes[0].horizon[SOON])
         turn = (
-            sample_at(sums, seen, min(then + 0.5, tick)) + sample_at(sums, seen, then - 0.5)
+            sample_at(sums, seen, min(then + 0.5, float(tick))) + sample_at(sums, seen, then - 0.5)
         ) / 2
         rate = math.nan if visual.missing else values[FIRST_VISUAL + side] - turn
         rate = _filled(axes, FIRST_GAZE_AXIS + side, rate, k, longest_pause)
@@ -149,7 +150,7 @@ def record_echoes(axes: Records, sums: Array, k: Record, beat: Record, cycles: A
     """Update each axis's mean cycle, and append its echo and its novelty."""
     tick, stride, mask = k.tick, axes[0].stride, len(sums) - 1
     if tick % stride == 0:
-        latest = np.empty(FIRST_GAZE_AXIS)
+        latest = k.latest
         for index in range(FIRST_GAZE_AXIS):
             width = stride if index < FIRST_VISUAL else 3 * stride  # That smooths pixel noise.
             latest[index] = (sums[tick & mask, index] - sums[(tick - width) & mask, index]) / width
@@ -157,7 +158,7 @@ def record_echoes(axes: Records, sums: Array, k: Record, beat: Record, cycles: A
     period = max(beat.period * stride, 3.0)
     for index in range(AXES):
         cycle, usual = cycles[index], rhythm.recall(cycles[index], tick - period)
-        novelty = sample_at(sums, AXIS_CHANNELS[index], tick) - usual
+        novelty = sample_at(sums, AXIS_CHANNELS[index], float(tick)) - usual
         cycle[tick & mask] = usual + k.renewal * novelty
         ahead = axes[index].horizon[SOON] + rhythm.ECHO_LEAD * stride
         echo = rhythm.recall(cycle, tick + ahead - period * math.ceil((ahead + 2) / period))

@@ -32,16 +32,18 @@ class VorGain:
         self._power, self._turning_time, self._disturbance_power = [0.0, 0.0], [0.0, 0.0], 0.0
 
     def learn(
-        self, residual: list[float], expected: tuple[float, float], disturbance: float
+        self, residual: tuple[float, float], expected: tuple[float, float], disturbance: float
     ) -> None:
         """Learn from r, from G ω, and from the disturbance's speed."""
         period = self._period  # As a rate, it averages each power over a second.
         self._disturbance_power += period * (disturbance**2 - self._disturbance_power)
         least = max(LEAST_SPEED**2, LEAST_SHARE**2 * self._disturbance_power)
-        for axis, gain in enumerate(self.gain[1:].tolist()):
-            slip, rate = residual[axis], expected[axis] / gain
-            self._power[axis] = power = self._power[axis] + period * (rate**2 - self._power[axis])
-            self._turning_time[axis] = self._turning_time[axis] + period if power > least else 0.0
-            if self._turning_time[axis] > LEAST_TIME:
-                step = period / ADAPTATION_TIME * slip * rate / max(power, rate**2 / 4)
+        powers, times = self._power, self._turning_time
+        for axis in (0, 1):
+            gain = self.gain.item(axis + 1)
+            rate = expected[axis] / gain
+            powers[axis] = power = powers[axis] + period * (rate * rate - powers[axis])
+            times[axis] = times[axis] + period if power > least else 0.0
+            if times[axis] > LEAST_TIME:
+                step = period / ADAPTATION_TIME * residual[axis] * rate / max(power, rate**2 / 4)
                 self.gain[axis + 1] = min(max(gain - step, LOWEST), HIGHEST)

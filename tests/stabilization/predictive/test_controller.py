@@ -115,7 +115,9 @@ def test_memory_does_not_grow():
         for _ in range(100):
             trial.step(controller(trial.readings))
         readings, sizes = trial.readings, []
+    gc.collect()
     tracemalloc.start()
+    controller.reset()  # Python reuses the memory of its old numbers, which is not traced.
     for tick in range(100, 4100):
         noisy = (Stamped(tick / 100, np.add(r.value, tick * 1e-9)) for r in readings[1:6])
         controller(type(readings)(tick / 100, *noisy))

@@ -1,36 +1,40 @@
 """How the numerical inner loops are compiled, and the types that they share."""
 
 import functools
-import hashlib
 import logging
-import re
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import numba
 import numpy as np
-from numba import njit
 from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from gazelab.kernels.digest import source_digest
+
+_IS_TESTED = numba.version_info.short == (0, 68)
+"""Whether `one_pass` is known to suit this numba. Any other compiles the same, but more slowly."""
+if _IS_TESTED:
+    from gazelab.kernels import one_pass
+
 Array = NDArray[np.float64]
 Records = NDArray[np.void]
 Record = Any
-
-_ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^from (gazelab[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+def compiler(*, allocates: bool = True, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     """numba's `njit` with these options. It keeps the machine code on disk wherever it can."""
-    jit = functools.partial(njit, no_cfunc_wrapper=True, **options)
+    if _IS_TESTED:
+        options["pipeline_class"] = one_pass.Pipeline
+    jit = functools.partial(numba.njit, no_cfunc_wrapper=True, _nrt=allocates, **options)
 
     def compile_function(function: Callable[..., Any]) -> Any:
         # numba notices a change to a kernel's own file, but not to a function or a constant that
         # it imports. It files machine code under this name, so an upgrade cannot leave it stale.
         name = function.__qualname__
-        function.__qualname__ += f"_{_digest(function.__module__)}"
+        function.__qualname__ += f"_{source_digest(function.__module__)}"
         try:
             return jit(cache=True)(function)
         except RuntimeError:  # Neither the package's folder nor the home folder can be written.
@@ -41,29 +45,17 @@ def compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return compile_function
 
 
-@functools.cache
-def _digest(module: str) -> str:
-    """A digest of a module's source, and of all of gazelab's that it imports."""
-    modules = [module]
-    for name in modules:  # The list grows as it is read.
-        modules += [other for other in _imports(name) if other not in modules]
-    return hashlib.sha256("".join(map(_source, modules)).encode()).hexdigest()[:8]
+def inlined(function: Function) -> Function:
+    """Compile a function into the kernels that call it, with their options.
 
-
-@functools.cache
-def _imports(module: str) -> list[str]:
-    found = []
-    for parent, names in _IMPORT.findall(_source(module)):
-        found += [parent, *(f"{parent}.{name}" for name in re.findall(r"\b[a-z_]\w*", names))]
-    return list(filter(_source, dict.fromkeys(found)))
-
-
-@functools.cache
-def _source(module: str) -> str:
-    """The text of one of gazelab's modules, or nothing if this name is not one."""
-    path = _ROOT.joinpath(*module.split("."))
-    files = filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py"))
-    return "".join(file.read_text("utf-8") for file in files)
+    They give its arguments by position, and it neither makes nor returns arrays. Called from
+    Python, it stays Python.
+    """
+    if _IS_TESTED:
+        one_pass.register_part(function)
+    else:
+        register_jitable(error_model="numpy", forceinline=True)(function)
+    return function
 
 
 class _Notice(event.Listener):
@@ -88,7 +80,7 @@ event.register("numba:compile", _Notice())
 # These are all the flags of "fastmath" but those that assume that no value is NaN or infinite.
 _FAST = {"nsz", "arcp", "contract", "afn", "reassoc"}
 kernel = compiler(fastmath=_FAST, error_model="numpy")
-inlined = register_jitable(fastmath=_FAST, error_model="numpy", forceinline=True)
-"""Compiles a function into the kernels that call it. Called from Python, it stays Python."""
+in_place = compiler(fastmath=_FAST, error_model="numpy", allocates=False)
+"""A `kernel` that makes no arrays, and fills in those that it is given. It compiles far sooner."""
 exact = compiler(nogil=True)
 """Keeps the order of the arithmetic, and lets other threads run meanwhile."""
