@@ -10,7 +10,6 @@ from tianshou.data import Collector, ReplayBuffer
 
 from gazelab import config
 from gazelab.agents import checkpoint, memory
-from gazelab.agents.model_based import ROW_PARTS
 from gazelab.agents.policy import SHIPPED, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
@@ -98,13 +97,13 @@ def test_the_shipped_critics_estimate_the_true_reward():
 
 def test_the_model_based_learners_reward_is_the_true_one_given_the_true_outcome(monkeypatch):
     trainer = Trainer(config.updated(TrainSettings(), SMALL), 1)
-    practice, learner = trainer.env.practice, trainer.learner
+    practice, model = trainer.env.practice, trainer.learner.model
     episodes = practice.perform(practice.draw_goals(), load_policy())
-    columns = episodes.observation, episodes.action, learner.experience(episodes)
+    columns = episodes.observation, episodes.action, model.experience(episodes)
     observation, action, experience = map(torch.tensor, columns)
-    tension, *outcomes = experience.split(ROW_PARTS[2:], dim=-1)
-    monkeypatch.setattr(learner, "_predict", lambda *_, joined: outcomes)
-    assert_allclose(-learner.expected_cost(observation, action, tension), episodes.reward, 1e-6)
+    tension, *outcomes = experience.split(model.widths, dim=-1)
+    monkeypatch.setattr(model, "_predict", lambda *_, joined: outcomes)
+    assert_allclose(-model.expected_cost(observation, action, tension), episodes.reward, 1e-6)
 
 
 def test_the_critics_settings_are_refused_for_the_model_based_learner():
