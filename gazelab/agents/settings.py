@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval
 
+from gazelab import config
 from gazelab.agents.shipped import PolicySource
-from gazelab.config import Seed
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.idle import EffectChecked
 
 Rate = Annotated[float, Interval(gt=0, le=1)]
 Size = Annotated[int, Interval(ge=8, le=8192)]
+LearnerName = Literal["fast", "paper"]
 Schedule = tuple[Rate, Rate]
 REHEATING = 3.0
 """A training that goes on from a policy starts at this many times its final temperature."""
@@ -75,9 +76,9 @@ class TrainSettings(SaccadeSettings, EffectChecked):
         sac: The learner's hyperparameters.
     """
 
-    learner: Literal["fast", "paper"] = "fast"
+    learner: LearnerName = "fast"
     episodes: Annotated[int, Interval(ge=1, le=100_000_000)] = 50_000
-    seed: Seed = 0
+    seed: config.Seed = 0
     start_from: PolicySource | None = None
     device: str = "cpu"
     sac: SacSettings = SacSettings()
@@ -90,3 +91,17 @@ class TrainSettings(SaccadeSettings, EffectChecked):
         if self.learner == "fast":
             for name in ("sac.critic", "sac.actor_share"):
                 yield name, "the learner is the model-based one"
+
+    def sac_to_go_on(self, learner: LearnerName) -> SacSettings:
+        """The hyperparameters with which `learner` trains on from a policy with these settings."""
+        sac = self.sac if learner == self.learner else defaults_of(learner).sac
+        width, threads = self.sac.hidden_size, SacSettings.threads
+        return dataclasses.replace(sac, hidden_size=width, threads=threads).reheated()
+
+
+def defaults_of(learner: LearnerName) -> TrainSettings:
+    """The default task, with the episodes and the hyperparameters that suit a learner."""
+    if learner == "fast":
+        return TrainSettings()
+    preset = config.load(TrainSettings, config.PRESETS / "paper-learner.toml")
+    return TrainSettings(learner=learner, episodes=preset.episodes, sac=preset.sac)

@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import tyro
 
 from gazelab import config, runs
 from gazelab.agents.policy import load_policy
-from gazelab.agents.settings import SacSettings, TrainSettings
+from gazelab.agents.settings import LearnerName, TrainSettings, defaults_of
 from gazelab.cli import flags
 from gazelab.errors import InputError
 from gazelab.models.eye.settings import EyeSettings
@@ -41,11 +41,11 @@ def main(argv: Sequence[str]) -> None:
     early.add_argument("--learner")
     known = early.parse_known_args(argv)[0]
     out, stored = known.out, None
+    learner = known.learner if known.learner in get_args(LearnerName) else None
     if known.start_from:
-        stored = _suited_to(known.start_from, known.learner)
-    elif known.learner == "paper":  # The default hyperparameters suit only the other learner.
-        preset = config.load(TrainSettings, "paper-learner")
-        stored = TrainSettings(learner="paper", episodes=preset.episodes, sac=preset.sac)
+        stored = _suited_to(known.start_from, learner)
+    elif learner:
+        stored = defaults_of(learner)
     if known.resume:
         out = out or _newest_unfinished()
         if runs.command_of(latest := runs.latest_training(out)) == "train":
@@ -61,16 +61,13 @@ def main(argv: Sequence[str]) -> None:
     flags.announce(summary, out)
 
 
-def _suited_to(source: str, learner: str | None) -> TrainSettings:
+def _suited_to(source: str, learner: LearnerName | None) -> TrainSettings:
     """The settings that go on from a policy, so that the flags are all that changes in its reward.
 
     They leave out its eye's changes, its noise and its author's own costs. Another `learner` than
-    the policy's gets the default hyperparameters.
+    the policy's gets the hyperparameters that suit it.
     """
     theirs = load_policy(source).settings
-    sac = dataclasses.replace(theirs.sac, threads=SacSettings.threads)
-    if learner not in (None, theirs.learner):
-        sac = SacSettings(hidden_size=sac.hidden_size)
     return TrainSettings(
         eye=EyeSettings(kind=theirs.eye.kind),
         weights=theirs.weights,
@@ -80,7 +77,7 @@ def _suited_to(source: str, learner: str | None) -> TrainSettings:
         nearest_goal_deg=theirs.nearest_goal_deg,
         trial_ms=theirs.trial_ms,
         learner=theirs.learner,
-        sac=sac.reheated(),
+        sac=theirs.sac_to_go_on(learner or theirs.learner),
     )
 
 

@@ -12,6 +12,7 @@ from numpy.testing import assert_array_equal
 
 from gazelab import config
 from gazelab.agents.policy import load_policy
+from gazelab.agents.settings import defaults_of
 from gazelab.cli.main import main
 from gazelab.experiments.train import run as train
 from gazelab.models.eye.elastic import ElasticLaw
@@ -121,7 +122,7 @@ def test_the_papers_learner_gets_its_own_hyperparameters(monkeypatch):
     assert asked[0].episodes == preset.episodes and asked[0].weights != preset.weights
 
 
-@pytest.mark.parametrize("flags", [[], ["--learner", "fast"]])
+@pytest.mark.parametrize("flags", [[], ["--learner", "fast"], ["--learner", "paper"]])
 @pytest.mark.parametrize("name", ["elastic", "human"])
 def test_a_training_from_a_policy_changes_only_what_its_flags_say(monkeypatch, name, flags):
     asked = []
@@ -134,5 +135,5 @@ def test_a_training_from_a_policy_changes_only_what_its_flags_say(monkeypatch, n
         assert theirs.sac.temperature[1] < ours.sac.temperature[0] < theirs.sac.temperature[0]
     else:
         assert {n for n in changed if not n.startswith("sac.")} == {"weights.duration", "learner"}
-        assert flags
+        assert ours.sac == defaults_of(ours.learner).sac.reheated()
     ours.check_effect()

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazelab import rotations
 from gazelab.agents.policy import Policy
-from gazelab.agents.settings import SacSettings, TrainSettings
+from gazelab.agents.settings import TrainSettings
 from gazelab.envs.saccade import goals, trial
 from gazelab.envs.saccade.batch import Eyes
 from gazelab.envs.saccade.settings import Noise
@@ -107,9 +107,6 @@ def adapt(settings: ClinicSettings, eye: EyeSettings, policy: Policy) -> Policy:
     """
     from gazelab.agents.trainer import Trainer  # It loads torch.
 
-    sac = policy.settings.sac
-    if policy.settings.learner != "fast":
-        sac = SacSettings(hidden_size=sac.hidden_size)
     training = dataclasses.replace(
         task_on(eye, policy),
         learner="fast",
@@ -117,6 +114,6 @@ def adapt(settings: ClinicSettings, eye: EyeSettings, policy: Policy) -> Policy:
         seed=settings.seed,
         start_from=None,
         device="cpu",
-        sac=sac.reheated(),
+        sac=policy.settings.sac_to_go_on("fast"),
     )
     return Trainer(training, networks=policy.networks).finish("Adapting")
