@@ -29,8 +29,12 @@ def training_goals(
     near = gaze + distance * np.stack([np.cos(heading), np.sin(heading)], axis=-1)
     take_near = (random.random(count) < 0.5) & (np.abs(near).max(axis=-1) <= limit)
     goals = np.where(take_near[:, None], near, anywhere)
-    place = (first + np.arange(count)[:, None]) % GROUP
-    return np.where(place == (GROUP - 1, GROUP - 2), gaze.clip(-limit, limit), goals)
+    return np.where(held_axes(count, first), gaze.clip(-limit, limit), goals)
+
+
+def held_axes(count: int, first: int = 0) -> np.ndarray:
+    """Whether each eye in training keeps its azimuth, and its elevation. (N, 2)."""
+    return (first + np.arange(count)[:, None]) % GROUP == (GROUP - 1, GROUP - 2)
 
 
 def within_human_reach(goals: np.ndarray) -> np.ndarray:

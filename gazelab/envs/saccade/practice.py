@@ -27,6 +27,11 @@ HUMAN_RESTART_NOISE = 0.03
 # An eye has strayed if it is this far beyond the goals' range, has this much torsion, or has a
 # command this far beyond those of rest. A slack tendon's spindle can unwind without end.
 STRAY_GAZE, STRAY_TORSION, STRAY_COMMAND = np.radians(10), np.radians(25), 6
+LONGER_ON_ONE_AXIS = 10
+"""The chains of the eyes that move along one axis are this many times as long as the others.
+
+The idle muscles' tension builds up over dozens of such saccades, and a policy that has not met
+it loses its aim."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,18 +85,19 @@ class Practice:
         self.fixation = saccades.settled
         return Episodes(goal, observation, action, saccades, costs, self.reward.total(costs))
 
-    def restart_some(self) -> None:
+    def restart_some(self, first: int = 0) -> None:
         """Break the chain of eyes that have strayed out of range, and of a share of the others.
 
         They start again at rest or from a random fixation. So a policy also learns to start from
-        rest, and from where a reflex has left the eye.
+        rest, and from where a reflex has left the eye. `goals.training_goals` explains `first`.
         """
         quat, command = self.fixation.quat.copy(), self.fixation.command.copy()
         limit = np.radians(self.settings.gaze_range_deg)
         strayed = np.abs(self.fixation.gaze).max(axis=-1) > limit + STRAY_GAZE
         strayed |= np.abs(rotations.torsion(quat)) > STRAY_TORSION
         strayed |= np.abs(command).max(axis=-1) > np.abs(self.rest.command).max() + STRAY_COMMAND
-        draw, share = self.random.random(len(quat)), self.settings.restart_share
+        draw, one_axis = self.random.random(len(quat)), goals.held_axes(len(quat), first).any(-1)
+        share = self.settings.restart_share / np.where(one_axis, LONGER_ON_ONE_AXIS, 1)
         resting, anywhere = strayed | (draw < share), np.flatnonzero(draw < share / 2)
         quat[resting], command[resting] = self.rest.quat[resting], self.rest.command[resting]
         if len(anywhere):

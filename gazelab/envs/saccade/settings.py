@@ -137,7 +137,7 @@ class SaccadeSettings:
         gaze_range_deg: Goals lie within this azimuth and elevation, either way.
         nearest_goal_deg: The smallest saccade that is practised on purpose.
         restart_share: The share of training saccades that start at rest or from a random fixation.
-            The others start where the last one settled.
+            The others start where the last one settled. Runs along one axis have a tenth of it.
         trial_ms: A saccade that has not ended by then has this duration.
     """
 

@@ -80,13 +80,14 @@ class SaccadeTask(control.Task):
         model_changed = self._read(physics)
         if self._from_rest or model_changed:
             practice.fixation = practice.eyes.settle(practice.fixation)
-        if self.last is not None:
-            practice.restart_some()
-        if "start" in options:
-            practice.fixation = self._fixation_at(options["start"])
         if self._episode is None:
             self._episode = self.random.randint(goals.GROUP * TURN_EPISODES)
-        self.goal = options.get("goal", practice.draw_goals(self._episode // TURN_EPISODES)[0])
+        place = self._episode // TURN_EPISODES
+        if self.last is not None:
+            practice.restart_some(place)
+        if "start" in options:
+            practice.fixation = self._fixation_at(options["start"])
+        self.goal = options.get("goal", practice.draw_goals(place)[0])
         self._episode += 1
         self._from_rest, self.last = False, None
         physics.fixate(practice.fixation)

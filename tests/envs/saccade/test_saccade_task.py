@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gazelab import rotations
 from gazelab.agents.policy import load_policy
 from gazelab.envs.saccade import task, trial
+from gazelab.envs.saccade.practice import Practice
 from gazelab.envs.saccade.settings import CostTerm, Noise, SaccadeSettings
 from gazelab.envs.saccade.vector import SaccadeVectorEnv
 from gazelab.errors import InputError
@@ -178,3 +179,15 @@ def test_the_vector_environment_of_training_is_this_task():
         assert not truncated.any()
         pairs = zip(singles, vector.last.goal, strict=True)
         assert_allclose([episode(env, goal=goal)[0] for env, goal in pairs], reward, atol=1e-6)
+
+
+def test_runs_along_one_axis_are_ten_times_as_long_as_the_other_chains():
+    practice = Practice(SaccadeSettings(restart_share=0.5), 400, 1, np.random.default_rng(0))
+    start = practice.eyes.plant.fixation(np.full((400, 2), 0.1))
+    practice.fixation = start
+    practice.restart_some()
+    restarted = (practice.fixation.command != start.command).any(axis=1)
+    one_axis = (practice.draw_goals() == practice.fixation.gaze).any(axis=1)
+    assert one_axis.sum() == pytest.approx(80, abs=2)
+    assert restarted[one_axis].mean() == pytest.approx(0.05, abs=0.05)
+    assert restarted[~one_axis].mean() == pytest.approx(0.5, abs=0.08)
