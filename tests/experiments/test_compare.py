@@ -9,9 +9,10 @@ import pytest
 from gazelab import config, runs
 from gazelab.agents.policy import load_policy
 from gazelab.agents.settings import TrainSettings
+from gazelab.analysis.saccade_detection import detect_saccades
 from gazelab.cli.main import main
 from gazelab.experiments.compare import fit
-from gazelab.experiments.compare.pairing import Pair, intervals, repeat, track
+from gazelab.experiments.compare.pairing import Pair, intervals, pair_up, repeat, track
 
 AMPLITUDES = np.array([4.0, -4, 8, -8, 12, -12, 6, -6, 10, -10, 15, -15])
 SCREEN = ["--screen-px", "1000", "800", "--screen-cm", "50", "40", "--distance-cm", "60"]
@@ -51,6 +52,18 @@ def test_a_recording_in_pixels_is_tabulated_and_reported(tmp_path, read_report):
     assert recorded.file[0] == "'=me<b>.csv"
     assert "<b>.csv" not in (out / "report.html").read_text()
     assert "=me<b>.csv" in read_report(out)
+
+
+def test_a_saccade_beyond_the_policys_range_is_not_paired_with_a_smaller_one():
+    shipped = load_policy()
+    narrow = dataclasses.replace(shipped.settings, gaze_range_deg=5.5)
+    time, gaze = person()
+    noisy = np.radians(gaze + np.random.default_rng(0).normal(0, 0.01, gaze.shape))
+    pairs = pair_up(
+        dataclasses.replace(shipped, settings=narrow), [detect_saccades(time, noisy)], 0
+    )
+    sizes = np.degrees([(pair.recorded.amplitude, pair.model.amplitude) for pair in pairs])
+    np.testing.assert_allclose(sizes.T, [[4, 4, 8, 8, 6, 6, 10, 10]] * 2, rtol=0.15)
 
 
 def test_the_model_matches_a_recording_of_itself(tmp_path):
@@ -124,7 +137,7 @@ def test_the_search_finds_the_weight_of_an_eye_that_follows_a_power_law(monkeypa
     shipped = load_policy()
     true = shipped.settings.weights.energy * 5
 
-    def pair_up(policy, *_):
+    def paired(policy, *_):
         slower = (policy.settings.weights.energy / true) ** exponent
         return [Pair(0, saccade(1, 1), saccade(slower, 1 / slower))] * 10
 
@@ -132,9 +145,9 @@ def test_the_search_finds_the_weight_of_an_eye_that_follows_a_power_law(monkeypa
         settings = config.updated(policy.settings, {"weights": {"energy": energy}})
         return dataclasses.replace(policy, settings=settings)
 
-    monkeypatch.setattr(fit, "pair_up", pair_up)
+    monkeypatch.setattr(fit, "pair_up", paired)
     monkeypatch.setattr(fit, "retrained", retrained)
-    found = fit.search(fit.Candidate(shipped, pair_up(shipped)), [], fit.SearchSettings(), 0)
+    found = fit.search(fit.Candidate(shipped, paired(shipped)), [], fit.SearchSettings(), 0)
     assert fit.best(found).policy.settings.weights.energy == pytest.approx(true, rel=0.06)
 
 

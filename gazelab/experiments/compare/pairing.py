@@ -53,22 +53,26 @@ def repeat(
     policy: Policy, saccades: Sequence[DetectedSaccade], random: np.random.Generator
 ) -> np.ndarray:
     """The model's gaze (N, T, 2) in saccades of the same size and direction, centred ahead."""
-    heading = np.array([saccade.end - saccade.start for saccade in saccades])
-    heading /= np.linalg.norm(heading, axis=1, keepdims=True)
-    half = heading * np.array([[saccade.amplitude / 2] for saccade in saccades])
-    limit = np.radians(policy.settings.gaze_range_deg)
+    half = np.array([_half_step(saccade) for saccade in saccades])
     eyes = Eyes(policy.settings, len(saccades))
     rest = eyes.rest(len(saccades))
-    start = eyes.saccade(rest, policy.pulses(rest, np.clip(-half, -limit, limit)), random).settled
-    goal = np.clip(start.gaze + 2 * half, -limit, limit)
+    start = eyes.saccade(rest, policy.pulses(rest, -half), random).settled
+    goal = start.gaze + 2 * half
     return rotations.gaze_angles(eyes.saccade(start, policy.pulses(start, goal), random).quat)
 
 
 def pair_up(policy: Policy, detections: Sequence[Detection], seed: int) -> list[Pair]:
-    """Put the model through each recording's sampling rate, filter and thresholds."""
-    random = np.random.default_rng(seed)
-    share = min(1.0, MAX_PAIRS / max(sum(len(found.saccades) for found in detections), 1))
-    chosen = [[s for s in found.saccades if random.random() < share] for found in detections]
+    """Put the model through each recording's sampling rate, filter and thresholds.
+
+    A saccade that is too large for the range in which the policy was trained gets no pair.
+    """
+    random, limit = np.random.default_rng(seed), np.radians(policy.settings.gaze_range_deg)
+    reached = [
+        [saccade for saccade in found.saccades if np.abs(_half_step(saccade)).max() <= limit]
+        for found in detections
+    ]
+    share = min(1.0, MAX_PAIRS / max(sum(map(len, reached)), 1))
+    chosen = [[saccade for saccade in some if random.random() < share] for some in reached]
     if not any(chosen):
         return []
     gaze = repeat(policy, [saccade for some in chosen for saccade in some], random)
@@ -104,6 +108,12 @@ def intervals(pairs: Sequence[Pair]) -> list[tuple[float, float]] | None:
         return None
     bounds = np.exp([trimmed_mean_ci(logs, (_TRIM, _TRIM)) for logs in _log_ratios(pairs).T])
     return [(float(low), float(high)) for low, high in bounds]
+
+
+def _half_step(saccade: DetectedSaccade) -> np.ndarray:
+    """Half the saccade's amplitude, in its direction. (2,)."""
+    heading = saccade.end - saccade.start
+    return heading / np.linalg.norm(heading) * saccade.amplitude / 2
 
 
 def _log_ratios(pairs: Sequence[Pair]) -> np.ndarray:

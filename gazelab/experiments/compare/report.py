@@ -152,7 +152,8 @@ def lines(
 def verdict(recorded: int, files: int, dropped: Mapping[str, int], pairs: Sequence[Pair]) -> str:
     """The result in a few sentences. `dropped` counts candidates by the keys of `DROP_REASONS`."""
     where = "the file" if files == 1 else f"{files} files"
-    found = f"{recorded or 'No'} saccade{'s' * (recorded > 1)} of 1° or more in {where}."
+    found = f"{recorded or 'No'} saccade{'s' * (recorded > 1)} of 1° or more"
+    found += f" {'were' if recorded > 1 else 'was'} found in {where}."
     if total := sum(dropped.values()):
         reasons = [f"{dropped[key]} {why}" for key, why in DROP_REASONS.items() if dropped[key]]
         counted = "1 candidate was" if total == 1 else f"{total} candidates were"
@@ -162,7 +163,7 @@ def verdict(recorded: int, files: int, dropped: Mapping[str, int], pairs: Sequen
     if not recorded:
         return found
     if not pairs:
-        return f"{found} The model made no movement that the detector takes for a saccade."
+        return f"{found} The model repeated none: it is too slow, or they are beyond its range."
     speed, duration = ratios(pairs)
     bounds = [f" (95% interval {low:.2f} to {high:.2f})" for low, high in intervals(pairs) or []]
     speed_bounds, duration_bounds = bounds or ("", " (too few saccades for an interval)")
