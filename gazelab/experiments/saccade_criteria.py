@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -40,32 +41,30 @@ class Criterion:
         return bool(self.low <= self.value(figures) <= self.high)
 
 
-def _key(name: str) -> Callable[[Figures], float]:
-    return lambda figures: figures[name]
-
-
 def _duration(at: int) -> Criterion:
     people = human_duration_range_ms(at)
-    name, value = f"Median duration at {at}° (ms)", _key(f"duration_{at}deg_ms")
+    name, value = f"Median duration at {at}° (ms)", itemgetter(f"duration_{at}deg_ms")
     return Criterion(name, value, *people, "grows with amplitude", f"{np.mean(people):g}", people)
 
 
 def _peak(at: int, low: float, high: float) -> Criterion:
     name, human = f"Median peak speed at {at}° (°/s)", "{} ± {}".format(*HUMAN_PEAK_DEG_S[at])
-    value = _key(f"peak_{at}deg_deg_s")
+    value = itemgetter(f"peak_{at}deg_deg_s")
     return Criterion(name, value, low, high, "levels off", human, human_peak_range_deg_s(at))
 
 
 def _antagonists(pair: str, direction: str) -> Criterion:
     name, key = f"{pair} correlation, {direction}", f"correlation_{pair.lower().replace('-', '_')}"
-    return Criterion(name, _key(key), high=-0.9, paper="mostly -1 to -0.9", human="reciprocal")
+    return Criterion(
+        name, itemgetter(key), high=-0.9, paper="mostly -1 to -0.9", human="reciprocal"
+    )
 
 
 CRITERIA = (
-    Criterion("Error at the end: mean (°)", _key("mean_error_deg"), high=0.2),
-    Criterion("Error at the end: 95th percentile (°)", _key("p95_error_deg"), high=0.5),
-    Criterion("Error at 400 ms: mean (°)", _key("mean_error_400ms_deg"), high=0.2),
-    Criterion("Error at 400 ms: 95th percentile (°)", _key("p95_error_400ms_deg"), high=0.5),
+    Criterion("Error at the end: mean (°)", itemgetter("mean_error_deg"), high=0.2),
+    Criterion("Error at the end: 95th percentile (°)", itemgetter("p95_error_deg"), high=0.5),
+    Criterion("Error at 400 ms: mean (°)", itemgetter("mean_error_400ms_deg"), high=0.2),
+    Criterion("Error at 400 ms: 95th percentile (°)", itemgetter("p95_error_400ms_deg"), high=0.5),
     Criterion("Ends promptly (%)", lambda f: 100 * f["clean_fraction"], low=99),
     *map(_duration, AMPLITUDES_DEG),
     _peak(5, 180, 330),
@@ -79,7 +78,7 @@ CRITERIA = (
     ),
     Criterion(
         "Torsion SD about Listing's plane (°)",
-        _key("listing_fitted_sd_deg"),
+        itemgetter("listing_fitted_sd_deg"),
         high=1.0,
         paper="2.58 (raw, ±44°)",
         human="about 1",
@@ -87,13 +86,13 @@ CRITERIA = (
     ),
     Criterion(
         "Torsion SD at a target: mean over the grid (°)",
-        _key("donders_sd_deg"),
+        itemgetter("donders_sd_deg"),
         high=0.45,
         paper="0.92 (one target)",
     ),
     Criterion(
         "Cross-coupling R²",
-        _key("cross_coupling_r2"),
+        itemgetter("cross_coupling_r2"),
         low=0.98,
         paper="close to the cosine",
         human="nearly straight",

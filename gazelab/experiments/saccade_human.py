@@ -5,6 +5,7 @@ from operator import itemgetter
 import numpy as np
 
 from gazelab.analysis import listing, main_sequence
+from gazelab.analysis.responses import known_median
 from gazelab.envs.saccade import goals, trial
 from gazelab.envs.saccade.settings import SaccadeSettings
 from gazelab.envs.saccade.trial import LATE_MS, Actions, Measured
@@ -65,8 +66,8 @@ def human_figures(saccades: Measured, fixation_g: np.ndarray) -> dict[str, float
     excess = agonist_excess_g(saccades)
     return {
         **{f"wide_{name}": value for name, value in wide.items()},
-        "large_peak_deg_s": _median(table["peak_velocity_deg_s"][large]),
-        "large_time_to_peak_share": _median(skew[large]),
+        "large_peak_deg_s": known_median(table["peak_velocity_deg_s"][large]),
+        "large_time_to_peak_share": known_median(skew[large]),
         "wide_listing_sd_deg": plane.fitted_sd_deg,
         "listing_tilt_deg": float(np.degrees(np.arctan(np.hypot(plane.p, plane.q)))),
         "tension_ahead_g": float(fixation_g[SWEEP_DEG == 0][0]),
@@ -76,10 +77,6 @@ def human_figures(saccades: Measured, fixation_g: np.ndarray) -> dict[str, float
         "agonist_excess_20deg_g": main_sequence.median_near(amplitude, excess, 20),
         "least_tension_g": float(saccades.tension.min() / NEWTONS_PER_GRAM),
     }
-
-
-def _median(values: np.ndarray) -> float:
-    return float(np.median(values)) if len(values) else np.nan
 
 
 CRITERIA = (

@@ -178,7 +178,10 @@ def caveats_section(settings: SaccadeSettings, share_at_bound: float) -> Section
         else "Its shape is not."
     )
     if floor:
-        laws += f" The floor on a muscle's tension during fixation is {floor:g} N."
+        laws += (
+            f" The floor on a muscle's tension during fixation is {floor:g} N. The presets' floors "
+            "and their costs of tension, λ_F, were calibrated on the scatter of torsion."
+        )
     text = (
         "The main sequence's scale is calibrated: the default cost of energy, λ_E, was tuned until "
         f"saccades took about as long as people's. {shape} {laws}\n\n"

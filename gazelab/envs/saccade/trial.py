@@ -129,7 +129,7 @@ def visit(
 
     Args:
         policy: A `Policy`, or any function from observations (N, 13) to actions (N, 24).
-        settings: The eye, the noise and the reward, such as `policy.settings`.
+        settings: The eye, the noise and the reward, such as `policy.safe_settings()`.
         targets: Azimuth and elevation in rad. (N, 2).
         random: Draws the noise, if the settings have any.
         from_origin: Start each saccade from rest, and not from where the last one settled.

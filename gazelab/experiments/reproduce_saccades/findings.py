@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from gazelab.experiments.saccade_criteria import Figures
 from gazelab.reporting.tables import Number, beside_people
 
-Figures = Mapping[str, float]
 Results = Mapping[str, Sequence[Figures]]
 """Each seed's figures, by the name of the training."""
 

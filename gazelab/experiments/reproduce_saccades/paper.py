@@ -6,7 +6,8 @@ from operator import itemgetter
 import numpy as np
 
 from gazelab.analysis.listing import HUMAN_PLANE_SD_DEG
-from gazelab.experiments.reproduce_saccades.findings import Figures, Finding
+from gazelab.experiments.reproduce_saccades.findings import Finding
+from gazelab.experiments.saccade_criteria import Figures
 
 DURATION, PEAK = itemgetter("duration_15deg_ms"), itemgetter("peak_15deg_deg_s")
 VARIANT_NAMES = {

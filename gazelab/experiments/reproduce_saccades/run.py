@@ -8,8 +8,8 @@ from gazelab.agents.policy import load_policy
 from gazelab.envs.saccade import trial
 from gazelab.experiments import saccade_criteria, saccade_laws, saccade_sections
 from gazelab.experiments.reproduce_saccades import laws, paper, trainings, variants
-from gazelab.experiments.reproduce_saccades.findings import Figures
 from gazelab.experiments.reproduce_saccades.settings import SaccadeReproductionSettings
+from gazelab.experiments.saccade_criteria import Figures
 from gazelab.reporting import style
 from gazelab.reporting.page import Section, write_report
 from gazelab.reporting.tables import format_cell

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from annotated_types import MinLen
 
-from gazelab.agents.settings import TrainSettings
+from gazelab.agents.settings import TrainSettings, defaults_of
 from gazelab.config import Count, Seed, SeedCount
 from gazelab.idle import EffectChecked
 
@@ -21,7 +21,7 @@ class SaccadeReproductionSettings(EffectChecked):
     """The first seed."""
     seeds: SeedCount = 3
     """How many seeds each training is repeated with."""
-    paper_episodes: Annotated[tuple[Count, ...], MinLen(1)] = (200_000,)
+    paper_episodes: Annotated[tuple[Count, ...], MinLen(1)] = (defaults_of("paper").episodes,)
     """For the paper's learner. The findings are from the most; any others use the first seed."""
     variant_episodes: Count = 25_000
     """For each variant, which trains on from the default eye of its seed. Those with no cost of
