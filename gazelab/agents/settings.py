@@ -43,7 +43,7 @@ class SacSettings:
     """
 
     eyes: Size = 250
-    episodes_per_update: Annotated[float, Interval(ge=0.01, le=1000)] = 10.0
+    episodes_per_update: Annotated[float, Interval(ge=0.01, le=1000)] = 12.0
     batch_size: Size = 256
     hidden_size: Size = 128
     critic: Literal["plain", "structured"] = "plain"

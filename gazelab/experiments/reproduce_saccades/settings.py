@@ -25,7 +25,7 @@ class SaccadeReproductionSettings(EffectChecked):
     """For the paper's learner. The findings are from the most; any others use the first seed."""
     variant_episodes: Count = 25_000
     """For each variant, which trains on from the default eye of its seed. Those with no cost of
-    energy and with multiplicative noise change slowly, and get three times as many."""
+    energy and with multiplicative noise change slowly, and get six and three times as many."""
     wide_episodes: Count = 50_000
     """For the eye whose goals cover the paper's whole range, which trains from scratch."""
     episodes: Count = TrainSettings.episodes

@@ -14,8 +14,9 @@ VARIANTS = (
     *("multiplicative-noise", "duration-zero", "additive-noise"),
 )
 """Presets in `gazelab.configs`."""
-SLOW_VARIANTS, SLOW_FACTOR = ("energy-zero", "multiplicative-noise"), 3
-"""The reward hardly changes on the way to these variants' optima, so they train for longer."""
+SLOW_VARIANTS = {"energy-zero": 6, "multiplicative-noise": 3}
+"""The reward hardly changes on the way to these variants' optima, so they train for so many times
+as long."""
 GENTLE_VARIANTS, GENTLE_RATES = ("duration-zero", "additive-noise"), (1e-3, 3e-3)
 """At the usual rates SAC can collapse under additive noise. So that variant, and the one that it
 is compared with, have these rates for the actor and the critics."""
@@ -73,7 +74,7 @@ def continued(defaults: list[Training], episodes: int, parent: Path) -> Plan:
         sac: dict[str, Any] = {"temperature": base.sac.reheated().temperature}
         if name in GENTLE_VARIANTS:
             sac["actor_rate"], sac["critic_rate"] = GENTLE_RATES
-        length = episodes * (SLOW_FACTOR if name in SLOW_VARIANTS else 1)
+        length = episodes * SLOW_VARIANTS.get(name, 1)
         return _training(name, base, parent, episodes=length, start_from=start.folder, sac=sac)
 
     return {name: [training(name, t) for t in defaults] for name in ("reference", *VARIANTS)}
