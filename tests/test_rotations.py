@@ -43,3 +43,9 @@ def test_angular_velocity_is_in_the_fixed_frame(start, rate):
 def test_azimuth_is_positive_to_the_right_and_elevation_up():
     assert_allclose(rotations.angles_of(np.array([1, -1, 0])), [np.pi / 4, 0])
     assert_allclose(rotations.angles_of(np.array([1, 0, 1])), [0, np.pi / 4])
+
+
+@given(angle, angle, angle)
+def test_euler_angles_make_scipys_rotation(roll, pitch, yaw):
+    expected = quat(Rotation.from_euler("xyz", [roll, pitch, yaw]))
+    assert_allclose(rotations.from_euler(np.array([roll, pitch, yaw])), expected, atol=1e-12)

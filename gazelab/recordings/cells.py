@@ -12,6 +12,8 @@ MISSING = (
     *("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", ".", "-"),
     *("-nan(ind)", "-1.#ind", "1.#qnan"),  # As C programs on Windows print NaN.
 )
+SPELLINGS = [*MISSING, *map(str.upper, MISSING), "NaN", "-NaN", "None", "Null"]
+"""How programs write those. Any other mix of capitals is read too, but more slowly."""
 COMMENT = r"#(?![A-Z/0]+[!?]|N/A)|//|%|```"  # But not a spreadsheet's #DIV/0! or #N/A.
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 FLOAT_PRECISION: Final = "legacy"

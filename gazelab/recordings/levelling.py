@@ -55,7 +55,7 @@ def levelling_matrix(path: Path, up: np.ndarray, forward: Axis) -> np.ndarray:
 
 def world_vertical(poses: Poses, rough_up: np.ndarray) -> tuple[Axis, np.ndarray]:
     """The world's axis that is nearest to the sensor's `rough_up`, and its mean in that frame."""
-    mean = poses.sampled_matrices().mean(axis=0)
+    mean = poses.sampled_matrices.mean(axis=0)
     axis = nearest_axis(mean @ rough_up)
     up = unit_vector(axis) @ mean
     return axis, up / np.linalg.norm(up)
@@ -70,9 +70,10 @@ def upright(poses: Poses, levelling: np.ndarray, world_up: Axis) -> Poses:
         world_up: The axis of the file's world that points up.
     """
     to_sensor = Rotation.from_matrix(levelling.T).as_quat(scalar_first=True)
-    base = rotations.multiply(poses.quat, to_sensor)
     stood_up, _ = Rotation.align_vectors([[0, 0, 1]], [unit_vector(world_up)])
-    ahead = stood_up.apply(rotations.gaze_vector(base[0]))
+    ahead = stood_up.apply(rotations.gaze_vector(rotations.multiply(poses.quat[0], to_sensor)))
     to_world = Rotation.from_rotvec([0, 0, -np.arctan2(ahead[1], ahead[0])]) * stood_up
-    quat = rotations.multiply(to_world.as_quat(scalar_first=True), base)
-    return Poses(poses.time, quat, to_world.apply(poses.position - poses.position[0]))
+    # Both products are linear in the quaternion, so one matrix does them.
+    bases = rotations.multiply(np.eye(4), to_sensor)
+    quat = poses.quat @ rotations.multiply(to_world.as_quat(scalar_first=True), bases)
+    return Poses(poses.time, quat, (poses.position - poses.position[0]) @ to_world.as_matrix().T)

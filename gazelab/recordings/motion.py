@@ -15,6 +15,7 @@ from gazelab.recordings.resampling import (
     CUTOFF,
     POSITION_CUTOFF,
     RATE,
+    derivative,
     even_angle,
     even_poses,
     high_pass,
@@ -202,11 +203,9 @@ def read_motion(
         return MotionRecording(time, quat, velocity, velocity, tilt, tuple(notes), *travel)
     recorded = even_angle(trace, time) @ levelling.T
     angle = high_pass(recorded)
-    velocity = np.gradient(angle, 1 / RATE, axis=0)
+    velocity = derivative(angle)
     quat = integrate(angle, velocity, 1 / RATE)
-    return MotionRecording(
-        time, quat, velocity, np.gradient(recorded, 1 / RATE, axis=0), tilt, tuple(notes)
-    )
+    return MotionRecording(time, quat, velocity, derivative(recorded), tilt, tuple(notes))
 
 
 def motion_from_settings(settings: MotionSettings) -> MotionRecording:

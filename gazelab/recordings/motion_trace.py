@@ -1,20 +1,23 @@
 """The checks that every log of motion goes through, whether a table, a bag or a BVH file."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from gazelab import rotations
 from gazelab.errors import InputError
+from gazelab.kernels import Array, in_place
 from gazelab.recordings.imu_columns import RADIANS_PER, GyroScale
 from gazelab.recordings.poses import Poses, check_poses, unit_vector
 from gazelab.recordings.settings import Axis, MotionSettings
+from gazelab.recordings.spline import Spline
 from gazelab.recordings.stamps import in_order, usual_step
 from gazelab.recordings.world_up import check_world_up
+from gazelab.rotations import tuples
 
 MAX_GAP = 0.25  # s
 MAX_SPEED = np.radians(4000)  # rad/s, the range of the widest common gyroscopes.
@@ -124,22 +127,31 @@ def checked_trace(path: Path, log: MotionLog, given: MotionSettings) -> MotionTr
         has_orientation = np.abs(np.linalg.norm(log.orientation, axis=1) - 1) < 0.05
         if gravity is None and has_orientation.mean() > 0.5:
             gravity = np.full((len(signal), 3), np.nan)
-            gravity[has_orientation] = _rotations(log, has_orientation).inv().apply(world_up)
+            gravity[has_orientation] = _seen(world_up, _quaternions(log, has_orientation))
         if scale.is_assumed:
             _check_unit(path, scale, time, velocity, None if gravity is None else gravity[kept])
     else:
-        _check_lengths(log.orientation_is, log.orientation[kept], where)
-        orientation = _rotations(log, kept)
+        rows = kept if left_out else slice(None)
+        _check_lengths(log.orientation_is, log.orientation[rows], where)
+        quat = _quaternions(log, rows)
         if log.position is not None:
-            poses = Poses(time, orientation.as_quat(scalar_first=True), log.position[kept])
+            poses = Poses(time, quat, log.position[rows])
             check_poses(poses, where)
         if gravity is None and (log.world_is_fixed or not given.up):
-            gravity = orientation.inv().apply(world_up)
+            gravity = _seen(world_up, _thinned(quat))
             if poses and not log.world_is_fixed:
                 check_world_up(path, poses, log.world_up)
-        velocity = _differentiated(time, orientation) if poses is None else _mean_rates(poses)
+        turns = np.zeros((len(time), 3))
+        _fill_turns(turns, quat)
+        if poses is None:
+            # A spline's derivative keeps the 8 Hz content of a 50 Hz log, which differences damp.
+            velocity = Spline(time, turns.cumsum(axis=0)).slopes
+        else:
+            velocity = turns
+            velocity[1:] /= poses.steps
         notes.append("Angular velocity is differentiated from the orientation.")
-    for index, axis in np.argwhere(np.abs(velocity) > MAX_SPEED)[:1]:
+    is_too_fast = np.abs(velocity) > MAX_SPEED
+    for index, axis in np.argwhere(is_too_fast)[:1] if is_too_fast.any() else ():
         raise InputError(
             f"{where(index)}: {np.degrees(abs(velocity[index, axis])):.0f} deg/s is beyond any "
             "gyroscope's range. Check that sample, and the units of the time and the gyroscope."
@@ -148,16 +160,15 @@ def checked_trace(path: Path, log: MotionLog, given: MotionSettings) -> MotionTr
     return MotionTrace(time, velocity, up, poses, tuple(notes))
 
 
-def _differentiated(time: np.ndarray, orientation: Rotation) -> np.ndarray:
-    """A spline's derivative keeps the 8 Hz content of a 50 Hz log, which differences damp."""
-    turned = (orientation[:-1].inv() * orientation[1:]).as_rotvec()
-    return np.asarray(CubicSpline(time, np.vstack([np.zeros(3), turned]).cumsum(axis=0))(time, 1))
-
-
-def _mean_rates(poses: Poses) -> np.ndarray:
-    """The angular velocity (N, 3) since the pose before, in the sensor's frame."""
-    rates = -rotations.angular_velocity(rotations.conjugate(poses.quat), 1.0) / poses.steps()
-    return np.vstack([np.zeros(3), rates])
+@in_place
+def _fill_turns(turns: Array, quat: Array) -> None:
+    """The rotation vector from each orientation's predecessor to it, in the sensor's frame."""
+    for i in range(1, len(quat)):
+        before = quat[i - 1]
+        w, x, y, z = tuples.product((before[0], -before[1], -before[2], -before[3]), quat[i])
+        sine = math.sqrt(x * x + y * y + z * z) + 1e-100
+        scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w)
+        tuples.store(turns[i], tuples.scaled(scale, (x, y, z)))
 
 
 def _complete_rows(path: Path, signal: np.ndarray, stamps: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -185,9 +196,14 @@ def _check_steps(path: Path, time: np.ndarray, place: Callable[[int], str]) -> n
     return in_order(time)
 
 
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    """Enough of them to show gravity."""
+    return rows[:: 1 + len(rows) // _SAMPLES_FOR_GRAVITY]
+
+
 def _mean_direction(vectors: np.ndarray) -> np.ndarray | None:
     """The mean direction of (N, 3) vectors, unless they have none, as with gravity removed."""
-    vectors = vectors[:: 1 + len(vectors) // _SAMPLES_FOR_GRAVITY]
+    vectors = _thinned(vectors)
     vectors = vectors[np.isfinite(vectors).all(axis=1) & vectors.any(axis=1)]
     if not len(vectors):
         return None
@@ -221,11 +237,7 @@ def _check_unit(
 
 def _check_lengths(kind: str, values: np.ndarray, where: Callable[[int], str]) -> None:
     if kind in ("quaternion", "matrix"):
-        size = (
-            np.linalg.det(values.reshape(-1, 3, 3))
-            if kind == "matrix"
-            else np.hypot.reduce(values.T)
-        )
+        size = np.linalg.det(values.reshape(-1, 3, 3)) if kind == "matrix" else _lengths(values)
         for index in np.flatnonzero(np.abs(size - 1) > 0.05)[:1]:
             raise InputError(
                 f"{where(index)}: the {kind} {values[index].tolist()} is not a "
@@ -233,13 +245,22 @@ def _check_lengths(kind: str, values: np.ndarray, where: Callable[[int], str]) -
             )
 
 
-def _rotations(log: MotionLog, rows: np.ndarray) -> Rotation:
-    """The rotation from the sensor's frame to the world, in each of the rows."""
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+
+
+def _quaternions(log: MotionLog, rows: np.ndarray | slice) -> np.ndarray:
+    """The rotation (N, 4) from the sensor's frame to the world, in each of the rows."""
     values, kind = log.orientation[rows], log.orientation_is
     if kind == "quaternion":
-        orientation = Rotation.from_quat(values, scalar_first=True)
+        quat = values / _lengths(values)[:, None]
     elif kind == "matrix":
-        orientation = Rotation.from_matrix(values.reshape(-1, 3, 3))
+        quat = Rotation.from_matrix(values.reshape(-1, 3, 3)).as_quat(scalar_first=True)
     else:
-        orientation = Rotation.from_euler("xyz", values, degrees=kind == "euler-deg")
-    return orientation.inv() if log.inverse else orientation
+        quat = rotations.from_euler(np.radians(values) if kind == "euler-deg" else values)
+    return np.ascontiguousarray(rotations.conjugate(quat) if log.inverse else quat)
+
+
+def _seen(direction: np.ndarray, quat: np.ndarray) -> np.ndarray:
+    """A direction of the world in the sensor's frame, for each orientation; (N, 3)."""
+    return np.asarray(Rotation.from_quat(quat, scalar_first=True).apply(direction, inverse=True))

@@ -1,5 +1,6 @@
 """A body's path through a file's world, and that world's axes."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -28,11 +29,13 @@ class Poses:
     quat: np.ndarray
     position: np.ndarray
 
+    @functools.cached_property
     def sampled_matrices(self) -> np.ndarray:
         """The rotation matrices (M, 3, 3) of enough poses to show their mean and their spread."""
         quat = self.quat[:: 1 + len(self.quat) // _SAMPLES_SEEN]
         return np.asarray(Rotation.from_quat(quat, scalar_first=True).as_matrix())
 
+    @functools.cached_property
     def steps(self) -> np.ndarray:
         """The time (N - 1, 1) to each next pose, and at least the usual one, as stamps jitter."""
         steps = np.diff(self.time)
@@ -58,7 +61,7 @@ def moves(position: np.ndarray) -> bool:
 
 def check_poses(poses: Poses, where: Callable[[int], str]) -> None:
     """Refuse a speed that shows a wrong unit of length, or a jump of the tracker."""
-    speed = np.linalg.norm(np.diff(poses.position, axis=0) / poses.steps(), axis=1)
+    speed = np.linalg.norm(np.diff(poses.position, axis=0) / poses.steps, axis=1)
     for index in np.flatnonzero(speed > MAX_TRAVEL_SPEED)[:1]:
         raise InputError(
             f"{where(index + 1)}: the position moves at {speed[index]:.0f} m/s, and the limit is "

@@ -1,14 +1,16 @@
 """Resamples and filters recorded motion, so that a rig's base can follow it."""
 
+import math
+
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
-from scipy.interpolate import CubicSpline
-from scipy.signal import butter, sosfiltfilt
+from scipy.signal import butter, sosfilt_zi
 
 from gazelab import rotations
-from gazelab.kernels import exact
+from gazelab.kernels import Array, exact, in_place
 from gazelab.recordings.motion_trace import MotionTrace
 from gazelab.recordings.poses import Poses
+from gazelab.recordings.spline import INTEGRAL, SLOPE, Spline
 from gazelab.rotations import tuples
 
 RATE = 500.0  # Hz
@@ -29,10 +31,10 @@ def even_angle(trace: MotionTrace, time: np.ndarray) -> np.ndarray:
     if np.median(np.diff(stamps)) <= 1 / RATE:
         angle = cumulative_trapezoid(velocity, stamps, axis=0, initial=0)
         return np.column_stack([np.interp(time, stamps, axis) for axis in angle.T])
-    return _spline(stamps, velocity).antiderivative()(time)
+    return _spline(stamps, velocity)(time, INTEGRAL)
 
 
-def _spline(stamps: np.ndarray, values: np.ndarray) -> CubicSpline:
+def _spline(stamps: np.ndarray, values: np.ndarray) -> Spline:
     """A spline through (N, K) values.
 
     Gaps are first bridged by straight lines, and samples that nearly coincide are thinned, since
@@ -41,10 +43,12 @@ def _spline(stamps: np.ndarray, values: np.ndarray) -> CubicSpline:
     steps = np.diff(stamps)
     step = np.median(steps)
     gaps = np.flatnonzero(steps > 3.5 * step)
+    is_apart = steps > step / 4
+    if not len(gaps) and is_apart.all():
+        return Spline(stamps, values)
     bridges = [np.linspace(stamps[i], stamps[i + 1], round(steps[i] / step))[1:-1] for i in gaps]
-    knots = np.sort(np.concatenate([stamps[np.append(True, steps > step / 4)], *bridges]))
-    values = np.column_stack([np.interp(knots, stamps, axis) for axis in values.T])
-    return CubicSpline(knots, values)
+    knots = np.sort(np.concatenate([stamps[np.append(True, is_apart)], *bridges]))
+    return Spline(knots, np.column_stack([np.interp(knots, stamps, axis) for axis in values.T]))
 
 
 def even_poses(poses: Poses, time: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -53,28 +57,67 @@ def even_poses(poses: Poses, time: np.ndarray) -> tuple[np.ndarray, ...]:
     Positions are low-passed with no lag, since a simulated accelerometer feels the second
     derivative of the tracker's noise. Rotation is the disturbance, and stays as it was recorded.
     """
-    quat = rotations.continuous(poses.quat) * np.copysign(1, poses.quat[0, 0])
-    turns, path = _spline(poses.time, quat), _spline(poses.time, poses.position)
-    quat = turns(time)
-    size = np.linalg.norm(quat, axis=1, keepdims=True)
-    quat /= size
-    rate = 2 * rotations.multiply(rotations.conjugate(quat), turns(time, 1) / size)[:, 1:]
-    sections = butter(4, POSITION_CUTOFF, fs=RATE, output="sos")
-    position = sosfiltfilt(sections, path(time), axis=0, padlen=round(RATE))
-    return quat, rate, position - position[0], np.gradient(position, 1 / RATE, axis=0)
+    turns = _spline(poses.time, rotations.continuous(poses.quat) * np.copysign(1, poses.quat[0, 0]))
+    quat, rate = turns(time), np.empty((len(time), 3))
+    _normalize(quat, turns(time, SLOPE), rate)
+    path = _spline(poses.time, poses.position)(time)
+    position = _filtered(path, butter(4, POSITION_CUTOFF, fs=RATE, output="sos"), round(RATE))
+    position -= position[0].copy()
+    return quat, rate, position, derivative(position)
+
+
+@in_place
+def _normalize(quat: Array, change: Array, rate: Array) -> None:
+    """Give each quaternion q the length 1, and find its body rate, 2 q* dq/dt."""
+    for i in range(len(quat)):
+        q = quat[i]
+        scale = 1 / math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+        for part in range(4):
+            q[part] *= scale
+        _, x, y, z = tuples.product((q[0], -q[1], -q[2], -q[3]), change[i])
+        tuples.store(rate[i], tuples.scaled(2 * scale, (x, y, z)))
+
+
+def derivative(samples: np.ndarray) -> np.ndarray:
+    """Central differences of (N, K) samples at `RATE`. `np.gradient` takes three times as long."""
+    rates = np.empty(samples.shape)
+    np.subtract(samples[2:], samples[:-2], out=rates[1:-1])
+    rates[[0, -1]] = 2 * (samples[[1, -1]] - samples[[0, -2]])
+    rates *= RATE / 2
+    return rates
 
 
 def high_pass(angle: np.ndarray) -> np.ndarray:
     """Remove what is slower than `CUTOFF` from (N, 3) angles sampled at `RATE`, with no lag.
 
     The gain is 1 / (1 + (CUTOFF / f)^8), a fourth-order Butterworth filter run both ways. Each end
-    is first mirrored for as long as the filter needs to settle. SciPy's own padding cannot be
-    longer than the recording, and would leave a transient at both ends of a short one.
+    is first mirrored for as long as the filter needs to settle, which may be longer than the file.
     """
-    extra = round(_SETTLING * RATE)
-    padded = np.pad(angle.T, [(0, 0), (extra, extra)], "reflect", reflect_type="odd")
     sections = butter(4, CUTOFF, "highpass", fs=RATE, output="sos")
-    return sosfiltfilt(sections, padded, padlen=0)[:, extra:-extra].T
+    return _filtered(angle, sections, round(_SETTLING * RATE))
+
+
+def _filtered(samples: np.ndarray, sections: np.ndarray, extra: int) -> np.ndarray:
+    """What `sosfiltfilt` gives for (N, K) samples, with `extra` ones mirrored at each end."""
+    padded = np.pad(samples, [(extra, extra), (0, 0)], "reflect", reflect_type="odd")
+    padded, rest = np.ascontiguousarray(padded), sosfilt_zi(sections)[..., None]
+    for first, step in (0, 1), (len(padded) - 1, -1):
+        _filter(padded, sections, rest * padded[first], first, step)
+    return padded[extra:-extra]
+
+
+@in_place
+def _filter(samples: Array, sections: Array, states: Array, first: int, step: int) -> None:
+    """Second-order sections in the transposed direct form II, from one end to the other."""
+    for count in range(len(samples)):
+        row = samples[first + step * count]
+        for s in range(len(sections)):
+            b0, b1, b2, _, a1, a2 = sections[s]
+            for k in range(len(row)):
+                given = row[k]
+                row[k] = answer = b0 * given + states[s, 0, k]
+                states[s, 0, k] = b1 * given - a1 * answer + states[s, 1, k]
+                states[s, 1, k] = b2 * given - a2 * answer
 
 
 @exact

@@ -25,7 +25,7 @@ from gazelab.recordings.text import HEAD_LINES, MAX_ROWS, read_utf8, too_long
 
 _MAX_LINE = 20_000
 _LINE = re.compile(rb"(?=[\s\S])[^\r\n]{0,%d}(?:\r\n?|\n)?" % _MAX_LINE)
-_CHUNK_CELLS = 2_000_000
+_CHUNK_CELLS, _BYTES_SEEN = 2_000_000, 2_000_000
 _SUMMARY = r"(grand |sub ?)?(totals?|sum|summe|gesamt|mean|average|avg|median|std|stdev)\W*"
 _SUMMARY_ROWS = 1000  # A spreadsheet's totals are looked for in this many rows at the end.
 
@@ -63,6 +63,7 @@ class Table:
     max_rows: int
     unwanted: tuple[tuple[Column, str], ...] = ()
     _samples: dict[Column, list[str]] = field(default_factory=dict, init=False, repr=False)
+    _first_numbers: dict[Column, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def columns(self) -> list[Column]:
@@ -85,8 +86,10 @@ class Table:
 
     def first_numbers(self, column: Column) -> np.ndarray:
         """Those cells of `sample` that are numbers or clock times, as numbers."""
-        values = self._parse(pd.Series(self.sample(column), dtype=object), column, True)
-        return values[np.isfinite(values)]
+        if column not in self._first_numbers:
+            values = self._parse(pd.Series(self.sample(column), dtype=object), column, True)
+            self._first_numbers[column] = values[np.isfinite(values)]
+        return self._first_numbers[column]
 
     def holds_clock_times(self, column: Column) -> bool:
         """Whether the column holds times such as 14:03:59.250, with or without a date."""
@@ -117,8 +120,8 @@ class Table:
         comma = cells.shows_decimal_comma(c for column in columns for c in self.sample(column))
         values: list[list[np.ndarray]] = []
         lines, texts, last = [], [], pd.DataFrame()
-        for chunk in self._chunks("," if comma else "."):
-            last = chunk = self._data_rows(chunk, columns)
+        for chunk in self._chunks("," if comma else ".", columns, labels):
+            last = chunk
             values.append([self._numbers(chunk[c.index], c, comma) for c in columns])
             lines.append(chunk.index.to_numpy())
             texts.append([chunk[column.index] for column in labels])
@@ -134,13 +137,25 @@ class Table:
         joined = [pd.Series(np.concatenate(pieces)) for pieces in zip(*texts, strict=True)]
         return Rows(table, np.concatenate(lines), dict(zip(labels, joined, strict=True)))
 
-    def _chunks(self, decimal: str) -> Iterator[pd.DataFrame]:
-        """The rows in pieces of bounded size, indexed by line."""
-        header = self.header
+    def _chunks(
+        self, decimal: str, columns: Sequence[Column], labels: Sequence[Column]
+    ) -> Iterator[pd.DataFrame]:
+        """The rows of data in pieces of bounded size, indexed by line."""
+        header, text = self.header, self.text
         # One cell more allows a trailing separator, and catches a stray value.
         width = max([self.columns[-1].index + 1, *map(len, header.first_rows)]) + 1
-        file = io.BytesIO(self.text)
-        file.seek(sum(map(len, _lines(self.text, header.first_line - 1))))
+        text = text.rstrip(b"\r\n") if text.endswith((b"\n\n", b"\n\r\n")) else text
+        file = io.BytesIO(text)
+        start = file.seek(sum(map(len, _lines(text, header.first_line - 1))))
+        # The parser is far quicker if it knows the words for a missing value. But a row of them is
+        # a sample, which it could then not tell from an empty row.
+        knows_words = _may_have_words(text, start) and not _has_empty_rows(
+            text, start, header.separator
+        )
+        missing = {index: [""] for index in range(width)}
+        if knows_words:
+            as_written = {column.index for column in (*labels, *dict(self.unwanted))}
+            missing |= dict.fromkeys({c.index for c in self.columns} - as_written, cells.SPELLINGS)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             try:
@@ -150,14 +165,14 @@ class Table:
                     names=list(range(width)),
                     decimal=decimal,
                     float_precision=cells.FLOAT_PRECISION,
-                    keep_default_na=False,  # A row of NaN is a sample, not an empty row.
-                    na_values=[""],
+                    keep_default_na=False,
+                    na_values=missing,
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     chunksize=_CHUNK_CELLS // width,
                 ):
                     chunk.index += header.first_line
-                    yield chunk
+                    yield self._data_rows(chunk, columns, not knows_words)
             except pd.errors.EmptyDataError:
                 return
             except pd.errors.ParserError as error:
@@ -173,10 +188,12 @@ class Table:
             "Name every column; if numbers hold commas, separate the columns by semicolons."
         )
 
-    def _data_rows(self, chunk: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    def _data_rows(
+        self, chunk: pd.DataFrame, columns: Sequence[Column], may_be_empty: bool
+    ) -> pd.DataFrame:
         """The chunk without empty rows, comments, unwanted rows and repeats of the header."""
         first = chunk[columns[0].index]
-        drop = first.isna().to_numpy(copy=True)
+        drop = first.isna().to_numpy() & may_be_empty
         drop[drop] = chunk[drop].isna().all(axis=1)
         if not cells.is_numeric(chunk[0]):
             # In a column that is not read, #1 is a label and not a comment.
@@ -214,6 +231,8 @@ class Table:
         if not cells.is_numeric(texts) and not self.sample(column):  # It began with lost samples.
             comma = comma or cells.shows_decimal_comma(texts.dropna().astype(str)[:HEAD_LINES])
         values = self._parse(texts, column, comma)
+        if cells.is_numeric(texts) and not np.isinf(values).any():
+            return values
         unread = texts[~np.isfinite(values)].dropna().astype(str).str.strip()
         blank = unread.str.lower().isin(cells.MISSING) | unread.str.match(cells.COMMENT)
         for line, cell in unread[~blank].items():
@@ -227,6 +246,23 @@ class Table:
 
 def _no_rows(path: Path) -> InputError:
     return InputError(f"{path} has no rows below its header. Export it again.")
+
+
+def _may_have_words(text: bytes, start: int) -> bool:
+    """A quick guess. Each word for a missing value has an N, but for a lone full stop or dash."""
+    if text.find(b"N", start) >= 0 or text.find(b"n", start) >= 0:
+        return True
+    codes = np.frombuffer(text, np.uint8)[start : start + _BYTES_SEEN]
+    is_mark, is_digit = (codes == ord(".")) | (codes == ord("-")), codes - ord("0") < 10
+    return bool((is_mark[1:-1] & ~is_digit[:-2] & ~is_digit[2:]).any())
+
+
+def _has_empty_rows(text: bytes, start: int, separator: str) -> bool:
+    """Whether any line from `start` on has nothing but separators, spaces and quotation marks."""
+    empty = rb'(?!\Z)[ \t"%s]*+(?:[\r\n]|\Z)' % re.escape(separator.encode())
+    line_ends = (rb"\n", rb"\r(?!\n)") if b"\r" in text else (rb"\n",)
+    below = (re.compile(end + empty).search(text, start) for end in line_ends)
+    return bool(re.compile(empty).match(text, start) or any(below))
 
 
 def _lines(text: bytes, count: int) -> list[bytes]:

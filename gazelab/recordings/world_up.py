@@ -33,7 +33,7 @@ def check_world_up(path: Path, poses: Poses, axis: Axis) -> None:
 def _doubt(poses: Poses, up: int) -> str | None:
     """What the body does that it would not do with this axis up. The surest signs come first."""
     # Row i of a matrix is the world's axis i, as the sensor sees it.
-    swing = np.sqrt(poses.sampled_matrices().var(axis=0).sum(axis=1))
+    swing = np.sqrt(poses.sampled_matrices.var(axis=0).sum(axis=1))
     if swing[up] > max(_DOUBTFUL_SWING, 2 * swing.min()):
         return f"turns about {'xyz'[swing.argmin()]}"
     span, reach = np.ptp(poses.position, axis=0), abs(poses.position[-1] - poses.position[0])[up]

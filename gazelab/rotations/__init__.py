@@ -56,6 +56,13 @@ def euler_angles(quat: np.ndarray) -> np.ndarray:
     return np.stack(formulas.euler(*formulas.x_axis(w, x, y, z), y_z, z_z), axis=-1)
 
 
+def from_euler(angles: np.ndarray) -> np.ndarray:
+    """The inverse of `euler_angles`. (..., 3) -> (..., 4)."""
+    (cx, cy, cz), (sx, sy, sz) = _components(np.cos(angles / 2)), _components(np.sin(angles / 2))
+    yaw_and_pitch = cz * cy, -sz * sy, cz * sy, sz * cy
+    return np.stack(formulas.product(yaw_and_pitch, (cx, sx, 0.0, 0.0)), axis=-1)
+
+
 def from_rotation_vector(vector: ArrayLike) -> np.ndarray:
     """The quaternion of a turn about a vector by its length. (..., 3) -> (..., 4)."""
     return np.stack(formulas.exponential(*_components(np.asarray(vector, float))), axis=-1)

@@ -198,3 +198,17 @@ def test_size_limits(tmp_path):
 def test_titles_split_into_name_and_unit(title, name, unit):
     column = parse_title(0, title)
     assert (column.name, column.unit) == (name, unit)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("word", ["NaN", "n/a", "nUll", ".", "-"])
+@pytest.mark.parametrize("empty", [[], [""], [","], [' "", ']])
+def test_a_row_of_missing_values_is_a_sample_and_an_empty_row_is_not(
+    tmp_path, newline, word, empty
+):
+    path, lines = tmp_path / "table.csv", ["x,y", "1,2", f"{word},{word}", *empty, "3,4", "", ""]
+    path.write_bytes(newline.join(lines).encode())
+    opened = table.open_table(path, lambda columns: columns[0].title == "x", "x and y")
+    rows = opened.read(opened.columns)
+    np.testing.assert_array_equal(rows.values, [[1, 2], [np.nan, np.nan], [3, 4]])
+    assert rows.line.tolist() == [2, 3, 4 + len(empty)]
