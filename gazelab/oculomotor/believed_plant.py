@@ -8,10 +8,11 @@ import copy
 import numpy as np
 
 from gazelab import rotations
-from gazelab.kernels import Array
+from gazelab.kernels import Array, inlined
 from gazelab.models.eye.geometry import STRAIGHT
 from gazelab.models.eye.plant import EyePlant
-from gazelab.oculomotor.signals import DEGREE, Vector, clipped, compiled
+from gazelab.oculomotor.signals import DEGREE, clipped
+from gazelab.rotations.tuples import Vector
 
 REACH = (60 * DEGREE, 48 * DEGREE, 14 * DEGREE)
 """Of a right eye's azimuth, elevation and extorsion, either way."""
@@ -50,7 +51,7 @@ def _weakening(plant: EyePlant) -> Array:
     return np.asarray(np.linalg.norm(growth, axis=1) / np.linalg.norm(arms, axis=1))
 
 
-@compiled
+@inlined
 def command(table: Array, muscle: int, angles: Vector, rates: Vector, pulse: float) -> float:
     """One muscle's command that takes a right eye through an orientation.
 
@@ -74,12 +75,12 @@ def command(table: Array, muscle: int, angles: Vector, rates: Vector, pulse: flo
     return holding + (moving + pulse) / (1 - clipped(weakening, -MOST_WEAKENING, MOST_WEAKENING))
 
 
-@compiled
+@inlined
 def holding_command(table: Array, muscle: int, gaze: complex, extorsion: float) -> float:
     return command(table, muscle, (gaze.real, gaze.imag, extorsion), (0.0, 0.0, 0.0), 0.0)
 
 
-@compiled
+@inlined
 def _cell(angle: float, reach: float, points: int) -> tuple[int, float]:
     """The grid point below an angle, and the share of the way to the next."""
     place = clipped((angle + reach) / (2 * reach), 0.0, 1 - 1e-12) * (points - 1)

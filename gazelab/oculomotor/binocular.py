@@ -8,16 +8,11 @@ sent makes the target seem to move.
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor.efference_copy import in_head
-from gazelab.oculomotor.geometry import (
-    add,
-    direction_of,
-    gaze_of,
-    leftward,
-    vector_of,
-)
-from gazelab.oculomotor.signals import DEGREE, FRAME, LEFT, RIGHT, clipped, compiled, size
+from gazelab.oculomotor.geometry import direction_of, gaze_of, leftward, vector_of
+from gazelab.oculomotor.signals import DEGREE, FRAME, LEFT, RIGHT, clipped, size
+from gazelab.rotations.tuples import plus
 from gazelab.stimuli.conditions import EYE_SEPARATION
 
 ACCOMMODATIVE_SHARE = 0.92
@@ -48,7 +43,7 @@ BINOCULAR = np.dtype(
 )
 
 
-@compiled
+@inlined
 def combine(goals: Record, retinas: Record, command: Record, carried: complex) -> None:
     """Set the goals from a frame in which an eye sees the target.
 
@@ -82,14 +77,14 @@ def combine(goals: Record, retinas: Record, command: Record, carried: complex) -
     goals.version = gaze_of(eye, seen, -goals.vergence)
 
 
-@compiled
+@inlined
 def _demand(seen: complex, eye: int, nearness: float) -> complex:
     """The vergence that would put both eyes on the point that one sees in a direction."""
     apart = leftward(eye) * EYE_SEPARATION * nearness
-    return leftward(eye) * (seen - direction_of(add(vector_of(seen), apart, (0.0, 1.0, 0.0))))
+    return leftward(eye) * (seen - direction_of(plus(vector_of(seen), apart, (0.0, 1.0, 0.0))))
 
 
-@compiled
+@inlined
 def _can_fuse(fusional: complex) -> bool:
     is_level = abs(fusional.imag) < FUSIONAL_VERTICAL
     return is_level and -FUSIONAL_DIVERGENCE < fusional.real < FUSIONAL_CONVERGENCE

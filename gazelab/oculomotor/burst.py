@@ -7,11 +7,11 @@ end the integrator holds the eyes where the forward model has them.
 
 import numpy as np
 
-from gazelab.kernels import Array, Record
+from gazelab.kernels import Array, Record, inlined
 from gazelab.oculomotor.believed_plant import holding_command
 from gazelab.oculomotor.final_common_path import mirrored, planned_gaze
 from gazelab.oculomotor.geometry import leftward
-from gazelab.oculomotor.signals import TICK, compiled
+from gazelab.oculomotor.signals import TICK
 
 MOST_TICKS = 400
 SLIDE_TIME_CONSTANT = 0.12
@@ -43,12 +43,12 @@ BURST = np.dtype(
 )
 
 
-@compiled
+@inlined
 def is_firing(burst: Record) -> bool:
     return burst.elapsed < burst.ticks
 
 
-@compiled
+@inlined
 def request(burst: Record, table: Array, plan: Record, goal: complex) -> None:
     """Set out a saccade for `saccade_planning`. The plan's version goes to the goal at once."""
     burst.amplitude = goal - plan.version
@@ -60,7 +60,7 @@ def request(burst: Record, table: Array, plan: Record, goal: complex) -> None:
     plan.version = goal
 
 
-@compiled
+@inlined
 def step(burst: Record, table: Array, plan: Record) -> None:
     """Set the pulses for this tick, and the offsets of the motor plan."""
     now = burst.elapsed
@@ -81,7 +81,7 @@ def step(burst: Record, table: Array, plan: Record) -> None:
     burst.elapsed += 1
 
 
-@compiled
+@inlined
 def landing_error(burst: Record) -> complex:
     """How far the version that the pulses give lies from the one that was asked for."""
     total = 0j
@@ -90,7 +90,7 @@ def landing_error(burst: Record) -> complex:
     return 0.5 * total
 
 
-@compiled
+@inlined
 def hand_over(burst: Record, plan: Record, version: complex) -> None:
     """End a saccade with no jump of either eye, as the plan's version takes up the miss."""
     for eye in range(2):
@@ -99,7 +99,7 @@ def hand_over(burst: Record, plan: Record, version: complex) -> None:
     plan.version = version
 
 
-@compiled
+@inlined
 def _shortfall(burst: Record, eye: int, tick: int) -> complex:
     """Where the forward model has an eye, from its goal."""
     return mirrored(eye, burst.gazes[tick, eye] - burst.goals[eye])

@@ -2,7 +2,7 @@
 
 import math
 
-from gazelab.kernels import Array, Record
+from gazelab.kernels import Array, Record, inlined
 from gazelab.oculomotor import (
     burst,
     events,
@@ -15,8 +15,8 @@ from gazelab.oculomotor import (
     saccade_trigger,
     target,
 )
-from gazelab.oculomotor.geometry import dot, read
-from gazelab.oculomotor.signals import DEGREE, TICK, along, compiled, size
+from gazelab.oculomotor.signals import DEGREE, TICK, along, size
+from gazelab.rotations.tuples import dot, vector
 
 NOISES = 5
 """The standard normal numbers that a tick takes."""
@@ -28,7 +28,7 @@ WORTHWHILE = 1 * DEGREE
 """The eyes make no smaller saccade towards a target that is out of their reach."""
 
 
-@compiled
+@inlined
 def decide(brain: Record, table: Array, noise: Array) -> bool:
     """Whether a quick movement is due. If so, the burst generator has been asked for it."""
     seen, beats = brain.target, brain.quick_phases
@@ -53,7 +53,7 @@ def decide(brain: Record, table: Array, noise: Array) -> bool:
     return _launch(brain, table, amplitude, event, is_attended)
 
 
-@compiled
+@inlined
 def _towards_target(
     brain: Record, direction: complex, since: float, noise: Array
 ) -> tuple[complex, int]:
@@ -74,7 +74,7 @@ def _towards_target(
     return amplitude if has_seen_landing else 0j, event
 
 
-@compiled
+@inlined
 def _without_target(brain: Record, noise: Array) -> tuple[complex, int]:
     amplitude = quick_phases.due(brain.quick_phases, brain.desired_version)
     if amplitude != 0 or not brain.sees:
@@ -83,7 +83,7 @@ def _without_target(brain: Record, noise: Array) -> tuple[complex, int]:
     return fixation.microsaccade(brain.fixation, 0j, _speed(brain), scatter), events.SACCADE
 
 
-@compiled
+@inlined
 def _launch(brain: Record, table: Array, amplitude: complex, event: int, is_attended: bool) -> bool:
     """Ask the burst generator for a movement, unless the eyes are at their limit already."""
     gain, pulse_gain = saccade_adaptation.gains(brain.saccade_adaptation, amplitude)
@@ -104,19 +104,19 @@ def _launch(brain: Record, table: Array, amplitude: complex, event: int, is_atte
     return True
 
 
-@compiled
+@inlined
 def _slow_velocity(brain: Record) -> complex:
     return complex(brain.reflex + brain.pursuit.velocity + brain.leak)
 
 
-@compiled
+@inlined
 def _speed(brain: Record) -> float:
     """That of the eyes' slow movement or of the head, whichever is the greater."""
-    turn = read(brain.vor.smoothed[0])
+    turn = vector(brain.vor.smoothed[0])
     return max(size(_slow_velocity(brain)), math.sqrt(dot(turn, turn)))
 
 
-@compiled
+@inlined
 def _is_attended(brain: Record, direction: complex) -> bool:
     if not target.is_attended(brain.target):
         return False

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor.geometry import leftward
-from gazelab.oculomotor.signals import DEGREE, TICK, compiled
+from gazelab.oculomotor.signals import DEGREE, TICK
 
 DYNAMIC_GAIN = 0.55
 MOST_STATIC = 7 * DEGREE
@@ -34,13 +34,13 @@ COUNTER_ROLL = np.dtype(
 )
 
 
-@compiled
+@inlined
 def static(sin_tilt: float) -> float:
     """The clockwise torsion that is kept while the head stays tilted, right ear down."""
     return -MOST_STATIC * math.tanh(2 * sin_tilt)
 
 
-@compiled
+@inlined
 def velocity(
     state: Record, torsion: float, roll_rate: float, sin_tilt: float, in_saccade: bool
 ) -> float:
@@ -60,12 +60,12 @@ def velocity(
     return float(state.beat) * math.sin(angle) * (math.pi / 2 / (BEAT_TICKS * TICK))
 
 
-@compiled
+@inlined
 def is_beating(state: Record) -> bool:
     return bool(state.wait > SHORTEST_SLOW_PHASE_TICKS)
 
 
-@compiled
+@inlined
 def torsion_of(eye: int, torsion: float, elevation: float, vergence: float) -> float:
     """One eye's clockwise torsion. Converged eyes intort as they look up."""
     return torsion + leftward(eye) * LISTING_TURN * vergence * elevation

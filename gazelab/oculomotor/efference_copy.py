@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor.geometry import direction_of, orientation, rotated, vector_of
 from gazelab.oculomotor.senses import VESTIBULAR_DELAY_TICKS, VISUAL_DELAY_TICKS
-from gazelab.oculomotor.signals import compiled
 
 MOTOR_DELAY_TICKS = 4
 """The eye follows a slow command this much later."""
@@ -29,7 +28,7 @@ COMMAND = np.dtype(
 )
 
 
-@compiled
+@inlined
 def in_head(command: Record, eye: int, retinal: complex) -> complex:
     """The direction in the head of a point on one retina, if the eye obeyed the command."""
     turn = orientation(command.gaze[eye], command.torsion[eye])

@@ -1,6 +1,7 @@
 """What the nervous system is making the eyes do, for the trace's `event` column."""
 
-from gazelab.oculomotor.signals import DEGREE, along, compiled, size
+from gazelab.kernels import inlined
+from gazelab.oculomotor.signals import DEGREE, along, size
 
 EVENTS = ("fixation", "saccade", "pursuit", "slow_phase", "quick_phase")
 FIXATION, SACCADE, PURSUIT, SLOW_PHASE, QUICK_PHASE = range(len(EVENTS))
@@ -10,7 +11,7 @@ LONGEST_BEAT = 0.6
 """A saccade larger than the slow travel in this time, in s, has another cause."""
 
 
-@compiled
+@inlined
 def slow_event(pursuit: complex, reflexes: complex, torsion: float, vergence: complex) -> int:
     """The event between saccades, from the velocity commands. Vergence counts as pursuit."""
     if max(size(pursuit + reflexes), abs(torsion), size(vergence) / 2) < STILL:
@@ -19,7 +20,7 @@ def slow_event(pursuit: complex, reflexes: complex, torsion: float, vergence: co
     return PURSUIT if voluntary > max(size(reflexes), abs(torsion)) else SLOW_PHASE
 
 
-@compiled
+@inlined
 def is_reset(amplitude: complex, slow: complex, pursuit: complex, slip: complex) -> bool:
     """Whether a saccade to the target is a quick phase.
 

@@ -10,11 +10,11 @@ The left eye is a right eye's mirror image.
 
 import numpy as np
 
-from gazelab.kernels import Array, Record
+from gazelab.kernels import Array, Record, inlined
 from gazelab.models.eye.settings import MUSCLES
 from gazelab.oculomotor import believed_plant, counter_roll
 from gazelab.oculomotor.geometry import gaze_of, leftward
-from gazelab.oculomotor.signals import Vector, compiled
+from gazelab.rotations.tuples import Vector
 
 MEDIAL_RECTUS = MUSCLES.index("MR")
 
@@ -39,25 +39,25 @@ MOTONEURONS = np.dtype(
 )
 
 
-@compiled
+@inlined
 def mirrored(eye: int, direction: complex) -> complex:
     """A direction for an eye, as that of the right eye that the same commands would move."""
     return complex(-leftward(eye) * direction.real, direction.imag)
 
 
-@compiled
+@inlined
 def planned_gaze(plan: Record, eye: int) -> complex:
     return gaze_of(eye, plan.version + plan.offset[eye], plan.vergence)
 
 
-@compiled
+@inlined
 def planned_torsion(plan: Record, eye: int) -> float:
     elevation = (plan.version + plan.offset[eye]).imag
     torsion = plan.torsion + plan.torsion_offset[eye]
     return counter_roll.torsion_of(eye, torsion, elevation, plan.vergence.real)
 
 
-@compiled
+@inlined
 def drive(motoneurons: Record, table: Array, plan: Record, pulses: Array) -> None:
     """Set the muscles' commands, from the plan and from the burst's pulses, (2, 6)."""
     for eye in range(2):
@@ -75,7 +75,7 @@ def drive(motoneurons: Record, table: Array, plan: Record, pulses: Array) -> Non
             command[MEDIAL_RECTUS] -= (1 - motoneurons.mlf[eye]) * through_mlf
 
 
-@compiled
+@inlined
 def _as_right_eye(
     plan: Record, eye: int, version: complex, velocity: complex
 ) -> tuple[Vector, Vector]:

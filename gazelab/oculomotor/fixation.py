@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
-from gazelab.oculomotor.signals import DEGREE, TICK, compiled, limited, size
+from gazelab.kernels import Record, inlined
+from gazelab.oculomotor.signals import DEGREE, TICK, limited, size
 
 DIFFUSION = 15 * (DEGREE / 60) ** 2
 """Of the drift, in rad²/s."""
@@ -20,7 +20,7 @@ STEADY_SPEED = 2.5 * DEGREE
 FIXATION = np.dtype([("drift", "c16"), ("wait", "f8")])
 
 
-@compiled
+@inlined
 def drift(fixation: Record, noise: complex) -> complex:
     """The drift's velocity, which is an Ornstein-Uhlenbeck process."""
     kick = math.sqrt(2 * DIFFUSION * TICK) / DRIFT_TIME_CONSTANT
@@ -28,7 +28,7 @@ def drift(fixation: Record, noise: complex) -> complex:
     return fixation.drift
 
 
-@compiled
+@inlined
 def microsaccade(fixation: Record, error: complex, speed: float, noise: complex) -> complex:
     """The amplitude of the microsaccade that is due, or 0."""
     if speed > STEADY_SPEED:
@@ -38,7 +38,7 @@ def microsaccade(fixation: Record, error: complex, speed: float, noise: complex)
     return amplitude if fixation.wait <= 0 and size(amplitude) > AMPLITUDES[0] else 0j
 
 
-@compiled
+@inlined
 def restart(fixation: Record, noise: float) -> None:
     """Begin a new interval, from a standard normal number."""
     fixation.wait = MEDIAN_INTERVAL * math.exp(INTERVAL_SCATTER * noise)

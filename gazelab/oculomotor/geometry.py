@@ -2,63 +2,37 @@
 
 import math
 
-from gazelab.kernels import Array
-from gazelab.oculomotor.signals import LEFT, Vector, compiled
-from gazelab.rotations import formulas
-from gazelab.rotations.tuples import product
+from gazelab.kernels import inlined
+from gazelab.oculomotor.signals import LEFT
+from gazelab.rotations import tuples
+from gazelab.rotations.tuples import Vector, cross, plus, product
 
 Quaternion = tuple[float, float, float, float]
 
 
-@compiled
+@inlined
 def vector_of(direction: complex) -> Vector:
-    return formulas.direction(direction.real, direction.imag)
+    return tuples.direction(direction.real, direction.imag)
 
 
-@compiled
-def direction_of(vector: Vector) -> complex:
-    azimuth, elevation = formulas.angles(vector[0], vector[1], vector[2])
+@inlined
+def direction_of(v: Vector) -> complex:
+    azimuth, elevation = tuples.angles(v[0], v[1], v[2])
     return complex(azimuth, elevation)
 
 
-@compiled
-def read(array: Array) -> Vector:
-    return array[0], array[1], array[2]
-
-
-@compiled
-def write(array: Array, vector: Vector) -> None:
-    array[0], array[1], array[2] = vector
-
-
-@compiled
-def add(first: Vector, scale: float, second: Vector) -> Vector:
-    """first + scale × second."""
-    return first[0] + scale * second[0], first[1] + scale * second[1], first[2] + scale * second[2]
-
-
-@compiled
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@compiled
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@compiled
+@inlined
 def inverse(quat: Quaternion) -> Quaternion:
     return quat[0], -quat[1], -quat[2], -quat[3]
 
 
-@compiled
-def rotated(quat: Quaternion, vector: Vector) -> Vector:
+@inlined
+def rotated(quat: Quaternion, v: Vector) -> Vector:
     axis = quat[1], quat[2], quat[3]
-    return add(vector, 2.0, cross(axis, add(cross(axis, vector), quat[0], vector)))
+    return plus(v, 2.0, cross(axis, plus(cross(axis, v), quat[0], v)))
 
 
-@compiled
+@inlined
 def orientation(gaze: complex, torsion: float) -> Quaternion:
     """The orientation that Listing's law gives to a gaze, turned clockwise by `torsion`."""
     x, y, z = vector_of(gaze)
@@ -67,7 +41,7 @@ def orientation(gaze: complex, torsion: float) -> Quaternion:
     return product(swing, (math.cos(torsion / 2), math.sin(torsion / 2), 0.0, 0.0))
 
 
-@compiled
+@inlined
 def angular_rate(direction: complex, velocity: Vector) -> complex:
     """How fast the angles of a point 1 m away change, when it moves at a velocity in m/s."""
     sin_azimuth, cos_azimuth = math.sin(direction.real), math.cos(direction.real)
@@ -77,13 +51,13 @@ def angular_rate(direction: complex, velocity: Vector) -> complex:
     return complex(rightward / level, level * velocity[2] - math.sin(direction.imag) * outward)
 
 
-@compiled
+@inlined
 def leftward(eye: int) -> float:
     """+1 for the left eye and -1 for the right. It is also the sign of the eye's convergence."""
     return 1.0 if eye == LEFT else -1.0
 
 
-@compiled
+@inlined
 def gaze_of(eye: int, version: complex, vergence: complex) -> complex:
     """Hering's law: version moves both eyes alike, and vergence moves them oppositely."""
     return version + 0.5 * leftward(eye) * vergence

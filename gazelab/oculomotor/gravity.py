@@ -6,10 +6,10 @@ is left of theirs is taken for translation.
 
 import numpy as np
 
-from gazelab.kernels import Array, Record
-from gazelab.oculomotor.geometry import add, cross, read, write
+from gazelab.kernels import Array, Record, inlined
 from gazelab.oculomotor.senses import CUPULA_TIME_CONSTANT, GRAVITY
-from gazelab.oculomotor.signals import TICK, Vector, compiled, lagged
+from gazelab.oculomotor.signals import TICK, lagged
+from gazelab.rotations.tuples import Vector, cross, plus, store, vector
 
 TILT_TIME_CONSTANT = 1.0
 CUPULA_MEMORY = 25.0
@@ -35,11 +35,11 @@ def settle(estimate: Record, otoliths: Array) -> None:
     estimate["bias"] = estimate["translation"] = 0.0
 
 
-@compiled
+@inlined
 def step(estimate: Record, canals: Vector, otoliths: Vector) -> None:
-    turn = add(canals, 1.0, read(estimate.undone))
-    up = add(read(estimate.up), TICK, cross(read(estimate.up), turn))
-    write(estimate.turn, turn)
+    turn = plus(canals, 1.0, vector(estimate.undone))
+    up = plus(vector(estimate.up), TICK, cross(vector(estimate.up), turn))
+    store(estimate.turn, turn)
     for axis in range(3):
         lost = canals[axis] * (CUPULA_MEMORY / CUPULA_TIME_CONSTANT)
         estimate.undone[axis] = lagged(estimate.undone[axis], lost, CUPULA_MEMORY)

@@ -5,7 +5,8 @@ is wanted may lie beyond the eyes' reach. They then wait at the limit until the 
 within reach, so that the VOR does not work against a large gaze shift.
 """
 
-from gazelab.oculomotor.signals import DEGREE, clipped, compiled, limited
+from gazelab.kernels import inlined
+from gazelab.oculomotor.signals import DEGREE, clipped, limited
 
 BRAINSTEM_TIME_CONSTANT = 2.0
 TIME_CONSTANT = 45.0
@@ -13,7 +14,7 @@ AZIMUTH_REACH, ELEVATION_REACH, OBLIQUE_REACH = 44 * DEGREE, 40 * DEGREE, 48 * D
 FURTHEST_WANTED = 135 * DEGREE
 
 
-@compiled
+@inlined
 def within_reach(wanted: complex) -> complex:
     """The version that the eyes are sent to."""
     azimuth = clipped(wanted.real, -AZIMUTH_REACH, AZIMUTH_REACH)
@@ -21,12 +22,12 @@ def within_reach(wanted: complex) -> complex:
     return limited(complex(azimuth, elevation), OBLIQUE_REACH)
 
 
-@compiled
+@inlined
 def leak(version: complex, flocculus: float) -> complex:
     """The velocity at which the eyes drift back, with that share of the flocculus intact."""
     return -version * (flocculus / TIME_CONSTANT + (1 - flocculus) / BRAINSTEM_TIME_CONSTANT)
 
 
-@compiled
+@inlined
 def moved(wanted: complex, displacement: complex) -> complex:
     return limited(wanted + displacement, FURTHEST_WANTED)

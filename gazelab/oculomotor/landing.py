@@ -6,9 +6,9 @@ did not do as it was told, or the experimenter moved the target, and the subject
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor import saccade_adaptation
-from gazelab.oculomotor.signals import DEGREE, compiled
+from gazelab.oculomotor.signals import DEGREE
 
 STILL = 4 * DEGREE
 """A saccade teaches only if the target and the slow commands were slower than this."""
@@ -32,13 +32,13 @@ LANDING = np.dtype(
 )
 
 
-@compiled
+@inlined
 def expect(landing: Record, amplitude: complex, place: complex) -> None:
     """Note a saccade that is starting."""
     landing.next_amplitude, landing.next_before = amplitude, place
 
 
-@compiled
+@inlined
 def see(landing: Record, adaptation: Record, place: complex, interval: float) -> None:
     """Take in a frame that shows the target, some seconds after the last."""
     if landing.has_landed:
@@ -50,7 +50,7 @@ def see(landing: Record, adaptation: Record, place: complex, interval: float) ->
         _teach(landing, adaptation)
 
 
-@compiled
+@inlined
 def miss(landing: Record, adaptation: Record, suppressed: bool) -> None:
     """Take in a frame that does not show it, or that a saccade has suppressed."""
     if landing.has_landed or not suppressed:
@@ -60,7 +60,7 @@ def miss(landing: Record, adaptation: Record, suppressed: bool) -> None:
         landing.next_amplitude = 0j
 
 
-@compiled
+@inlined
 def drift(landing: Record) -> complex:
     """How far the eye will have moved on after the saccade that is watched, or 0 if unknown."""
     if not _is_known(landing):
@@ -68,12 +68,12 @@ def drift(landing: Record) -> complex:
     return complex((landing.first - landing.last) * (DRIFT_TIME / landing.watched))
 
 
-@compiled
+@inlined
 def _is_known(landing: Record) -> bool:
     return bool(landing.amplitude != 0 and landing.has_landed and landing.watched > WATCHED[0])
 
 
-@compiled
+@inlined
 def _teach(landing: Record, adaptation: Record) -> None:
     if _is_known(landing):
         error = landing.first - drift(landing) - landing.before

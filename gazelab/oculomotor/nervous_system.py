@@ -5,7 +5,7 @@ It is told nothing but `senses.SENSES`, and has one set of parameters for every 
 
 import numpy as np
 
-from gazelab.kernels import Array, Record, Records
+from gazelab.kernels import Array, Record, Records, inlined
 from gazelab.oculomotor import (
     binocular,
     burst,
@@ -32,9 +32,9 @@ from gazelab.oculomotor import (
     vor_adaptation,
 )
 from gazelab.oculomotor.efference_copy import KEPT_TICKS
-from gazelab.oculomotor.geometry import read
 from gazelab.oculomotor.senses import VISUAL_DELAY_TICKS
-from gazelab.oculomotor.signals import FRAME_TICKS, TICK, compiled, size
+from gazelab.oculomotor.signals import FRAME_TICKS, TICK, size
+from gazelab.rotations.tuples import vector
 
 NOISES = 2 + colliculus.NOISES
 """The standard normal numbers that a tick takes."""
@@ -91,7 +91,7 @@ def start(brain: Record) -> None:
         brain["saccade_adaptation"][name] = value
 
 
-@compiled
+@inlined
 def step(
     brain: Record, senses: Record, history: Records, filters: Records, table: Array, noise: Array
 ) -> bool:
@@ -121,16 +121,16 @@ def step(
     return colliculus.decide(brain, table, noise[2:])
 
 
-@compiled
+@inlined
 def _answer_head(brain: Record, senses: Record, copy: Record) -> None:
     """Work out the velocity commands of the VOR and of counter-roll."""
     plan, canals = brain.plan, vestibular_nuclei.head_velocity(senses)
-    gravity.step(brain.gravity, canals, read(senses.otoliths))
+    gravity.step(brain.gravity, canals, vector(senses.otoliths))
     adapted = vor_adaptation.adapted(brain.vor_adaptation, canals)
     tone = vestibular_nuclei.tone(senses)
     vor.step(brain.vor, adapted, tone, brain.sees, brain.surround_drive.real, brain.gravity)
-    far = vor.far_velocity(read(brain.vor.turn), plan.version)
-    translation = read(brain.gravity.translation)
+    far = vor.far_velocity(vector(brain.vor.turn), plan.version)
+    translation = vector(brain.gravity.translation)
     brain.reflex = far + vor.near_velocity(adapted, translation, plan.version, plan.vergence.real)
     brain.carried += brain.reflex * TICK
     brain.far_carried += far * TICK
@@ -141,7 +141,7 @@ def _answer_head(brain: Record, senses: Record, copy: Record) -> None:
     )
 
 
-@compiled
+@inlined
 def _move(brain: Record, table: Array, noise: complex, copy: Record) -> None:
     """Integrate the velocity commands, drive the motoneurons, and keep a copy of the commands."""
     plan, saccade = brain.plan, brain.burst

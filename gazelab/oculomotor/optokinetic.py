@@ -5,7 +5,8 @@ Its quick part shares pursuit's pathway. Its slow part is velocity storage.
 
 import math
 
-from gazelab.oculomotor.signals import DEGREE, compiled, saturated
+from gazelab.kernels import inlined
+from gazelab.oculomotor.signals import DEGREE, saturated
 
 GAIN = 0.86
 TOP_SPEED = 55 * DEGREE
@@ -13,7 +14,7 @@ RELEASE_TIME_CONSTANT = 0.1
 """The surround takes over this quickly after the target has vanished."""
 
 
-@compiled
+@inlined
 def drive(surround_velocity: complex, target_unseen: float) -> complex:
     """The surround's velocity as it acts on the eyes, some seconds after a target was last seen."""
     attention = 1 - math.exp(-target_unseen / RELEASE_TIME_CONSTANT)

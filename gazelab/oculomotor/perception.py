@@ -1,6 +1,6 @@
 """What is done with each frame from the retinas, and the visual drive that it sets."""
 
-from gazelab.kernels import Record, Records
+from gazelab.kernels import Record, Records, inlined
 from gazelab.oculomotor import (
     binocular,
     landing,
@@ -13,10 +13,10 @@ from gazelab.oculomotor import (
     vor_adaptation,
 )
 from gazelab.oculomotor.efference_copy import EYE_AGE, HEAD_AGE, KEPT_TICKS, in_head
-from gazelab.oculomotor.signals import FRAME, FRAME_TICKS, compiled
+from gazelab.oculomotor.signals import FRAME, FRAME_TICKS
 
 
-@compiled
+@inlined
 def see(brain: Record, retinas: Record, history: Records, filters: Records) -> None:
     """Take in a frame. `history` is the efference copy, and `filters` are `prediction`'s."""
     eyes, head = (brain.tick - EYE_AGE) % KEPT_TICKS, (brain.tick - HEAD_AGE) % KEPT_TICKS
@@ -27,7 +27,7 @@ def see(brain: Record, retinas: Record, history: Records, filters: Records) -> N
     _drive_pursuit(brain, filters)
 
 
-@compiled
+@inlined
 def _see_target(
     brain: Record, retinas: Record, eyes: Record, head: Record, suppressed: bool
 ) -> None:
@@ -44,7 +44,7 @@ def _see_target(
     vergence.see(brain.vergence, brain.target.unseen == 0, brain.binocular.vergence)
 
 
-@compiled
+@inlined
 def _see_surround(brain: Record, retinas: Record, history: Records, eyes: int, head: int) -> None:
     """Find how far it has moved in a frame, beyond what the VOR expected."""
     fixing, shift = brain.binocular.fixing_eye, 0j
@@ -59,7 +59,7 @@ def _see_surround(brain: Record, retinas: Record, history: Records, eyes: int, h
     brain.sees = retinas.sees_target[0] + retinas.sees_target[1] + retinas.sees_surround[eye] > 0
 
 
-@compiled
+@inlined
 def _drive_pursuit(brain: Record, filters: Records) -> None:
     """Follow the target, or else the surround. What is seen also opposes the integrator's leak."""
     seen = brain.target

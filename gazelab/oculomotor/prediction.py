@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Record, Records
-from gazelab.oculomotor.signals import DEGREE, FRAME, clipped, compiled, size
+from gazelab.kernels import Array, Record, Records, inlined
+from gazelab.oculomotor.signals import DEGREE, FRAME, clipped, size
 from gazelab.stabilization.predictive import adaptive_filter
 
 HORIZON_FRAMES = 16
@@ -62,7 +62,7 @@ def new_filters() -> Records:
     return filters
 
 
-@compiled
+@inlined
 def foreseen(prediction: Record, filters: Records, velocity: complex, is_measured: bool) -> complex:
     """How the target's velocity will differ from this one after the horizon.
 
@@ -86,7 +86,7 @@ def foreseen(prediction: Record, filters: Records, velocity: complex, is_measure
     return trust * (_recalled(kept, frame) + _forecast(prediction, filters, frame) - velocity)
 
 
-@compiled
+@inlined
 def followed_share(prediction: Record) -> float:
     """The share of the target's velocity that pursuit attempts. It is less for a quick rhythm."""
     quickness = prediction.change_power / (prediction.velocity_power + 1e-300)
@@ -94,13 +94,13 @@ def followed_share(prediction: Record) -> float:
     return 1 - (1 - QUICK_SHARE) * excess
 
 
-@compiled
+@inlined
 def steadiness(prediction: Record, velocity: complex) -> float:
     """From 1 for a velocity that will last, to 0 for one that has lately changed unforeseen."""
     return float(1 / (1 + (prediction.error_power / (UNSTEADY * size(velocity) ** 2 + 1e-30)) ** 4))
 
 
-@compiled
+@inlined
 def _learn(prediction: Record, filters: Records) -> None:
     """Compare the change over the last horizon with the forecast that its start gives."""
     kept, then = prediction.velocities, prediction.frame - HORIZON_FRAMES
@@ -118,7 +118,7 @@ def _learn(prediction: Record, filters: Records) -> None:
     prediction.error_power += rate * (size(error) ** 2 + LEAST_ERROR**2 - prediction.error_power)
 
 
-@compiled
+@inlined
 def _forecast(prediction: Record, filters: Records, frame: int) -> complex:
     for axis in range(2):
         adaptive_filter.load_features(
@@ -127,11 +127,11 @@ def _forecast(prediction: Record, filters: Records, frame: int) -> complex:
     return complex(adaptive_filter.output(filters[0], 0), adaptive_filter.output(filters[1], 0))
 
 
-@compiled
+@inlined
 def _recalled(kept: Array, frame: int) -> complex:
     return complex(kept[frame % KEPT_FRAMES, 0], kept[frame % KEPT_FRAMES, 1])
 
 
-@compiled
+@inlined
 def _keep(kept: Array, frame: int, velocity: complex) -> None:
     kept[frame % KEPT_FRAMES, 0], kept[frame % KEPT_FRAMES, 1] = velocity.real, velocity.imag

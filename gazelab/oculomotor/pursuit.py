@@ -6,18 +6,9 @@ during fixation, and carries the quick part of the optokinetic reflex.
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor.prediction import HORIZON_FRAMES
-from gazelab.oculomotor.signals import (
-    DEGREE,
-    FRAME,
-    TICK,
-    compiled,
-    delay,
-    limited,
-    saturated,
-    size,
-)
+from gazelab.oculomotor.signals import DEGREE, FRAME, TICK, delay, limited, saturated, size
 
 GAIN = 0.95
 TOP_SPEED = 75 * DEGREE
@@ -41,7 +32,7 @@ PURSUIT = np.dtype(
 )
 
 
-@compiled
+@inlined
 def see(
     pursuit: Record, velocity: complex, foreseen: complex, others: complex, flocculus: float
 ) -> None:
@@ -59,7 +50,7 @@ def see(
     pursuit.foreseen_acceleration = size(foreseen) / (HORIZON_FRAMES * FRAME)
 
 
-@compiled
+@inlined
 def step(pursuit: Record) -> None:
     """Accelerate for a tick."""
     error = pursuit.goals[0] - pursuit.velocity

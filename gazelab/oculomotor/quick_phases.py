@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor.integrator import moved
-from gazelab.oculomotor.signals import DEGREE, TICK, along, compiled, lagged, limited, size
+from gazelab.oculomotor.signals import DEGREE, TICK, along, lagged, limited, size
 
 SHORTEST_INTERVAL, INTERVAL_TRAVEL = 0.36, 2 * DEGREE
 """The mean interval is the shortest, plus the time that the slow phase takes for this travel."""
@@ -35,7 +35,7 @@ QUICK_PHASES = np.dtype(
 )
 
 
-@compiled
+@inlined
 def step(beats: Record, velocity: complex, voluntary: complex) -> None:
     """Pass a tick. A slow phase that stops or turns back begins a new interval.
 
@@ -53,7 +53,7 @@ def step(beats: Record, velocity: complex, voluntary: complex) -> None:
         beats.progress += TICK / _interval(slow)
 
 
-@compiled
+@inlined
 def due(beats: Record, version: complex) -> complex:
     """The amplitude of the quick phase that is due from the integrator's position, or 0."""
     if beats.progress == 0:
@@ -68,12 +68,12 @@ def due(beats: Record, version: complex) -> complex:
     return amplitude if is_due else 0j
 
 
-@compiled
+@inlined
 def restart(beats: Record, noise: float) -> None:
     """Begin a new interval, from a standard normal number."""
     beats.progress, beats.threshold = 0.0, math.exp(INTERVAL_SCATTER * noise)
 
 
-@compiled
+@inlined
 def _interval(velocity: complex) -> float:
     return SHORTEST_INTERVAL + INTERVAL_TRAVEL / size(velocity)

@@ -16,8 +16,8 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
-from gazelab.oculomotor.signals import DEGREE, along, clipped, compiled, limited, size
+from gazelab.kernels import Record, inlined
+from gazelab.oculomotor.signals import DEGREE, along, clipped, limited, size
 
 CELLS = 8
 PREFERRED = np.array([cmath.rect(1, math.tau * cell / CELLS) for cell in range(CELLS)])
@@ -41,7 +41,7 @@ HUMAN = {"rate": 0.018, "pulse_rate": 0.25, "forgetting": 0.15, "spread": 0.1}
 """The virtual subject's settings."""
 
 
-@compiled
+@inlined
 def gains(adaptation: Record, amplitude: complex) -> tuple[complex, float]:
     """The gain and the pulse gain of a saccade."""
     gain, pulse_gain, total = 0j, 0.0, 0.0
@@ -53,7 +53,7 @@ def gains(adaptation: Record, amplitude: complex) -> tuple[complex, float]:
     return 1 + gain * (1 / total), 1 + pulse_gain / total
 
 
-@compiled
+@inlined
 def learn(adaptation: Record, amplitude: complex, error: complex, drift: complex) -> None:
     """Learn from one saccade.
 
@@ -79,6 +79,6 @@ def learn(adaptation: Record, amplitude: complex, error: complex, drift: complex
         adaptation.pulse_gain[cell] = clipped(pulse_gain, -MOST_CHANGE, MOST_CHANGE)
 
 
-@compiled
+@inlined
 def _activity(adaptation: Record, cell: int, amplitude: complex) -> float:
     return float(adaptation.spread) + max(along(PREFERRED[cell], amplitude), 0.0) ** 2

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
-from gazelab.oculomotor.signals import DEGREE, TICK, clipped, compiled, size
+from gazelab.kernels import Record, inlined
+from gazelab.oculomotor.signals import DEGREE, TICK, clipped, size
 
 RISE_TIME, RATE_SCATTER = 0.112, 0.17
 """The median time to the threshold in s, and the SD of the rate as a share of its mean."""
@@ -34,7 +34,7 @@ SCATTER_ALONG, SCATTER_ACROSS = 0.035, 0.018
 TRIGGER = np.dtype([("signal", "f8"), ("rate", "f8")])
 
 
-@compiled
+@inlined
 def step(
     trigger: Record,
     error: complex,
@@ -66,7 +66,7 @@ def step(
     return bool(trigger.signal >= 1)
 
 
-@compiled
+@inlined
 def aim(error: complex, noise: complex) -> complex:
     """The saccade for an error. It falls a little short, and scatters."""
     if size(error) < DEAD_ZONE:
@@ -75,7 +75,7 @@ def aim(error: complex, noise: complex) -> complex:
     return error * complex(gain + SCATTER_ALONG * noise.real, SCATTER_ACROSS * noise.imag)
 
 
-@compiled
+@inlined
 def is_idle(trigger: Record) -> bool:
     """Whether no saccade is being prepared."""
     return trigger.signal < IDLE

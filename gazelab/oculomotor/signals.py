@@ -14,9 +14,6 @@ import numpy as np
 
 from gazelab.kernels import inlined
 
-compiled = inlined
-
-Vector = tuple[float, float, float]
 Number = TypeVar("Number", float, complex)
 
 DEGREE = math.pi / 180
@@ -28,42 +25,42 @@ FRAME = FRAME_TICKS * TICK
 LEFT, RIGHT = 0, 1
 
 
-@compiled
+@inlined
 def lagged(value: Number, goal: Number, time_constant: float) -> Number:
     """The output of a first-order lag, a tick later. It takes real numbers too."""
     return value + (goal - value) * (TICK / time_constant)
 
 
-@compiled
+@inlined
 def size(value: complex) -> float:
     """The absolute value. It is quicker than `abs`, which guards against overflow."""
     return math.sqrt(value.real * value.real + value.imag * value.imag)
 
 
-@compiled
+@inlined
 def limited(value: Number, most: float) -> Number:
     """The value, shortened to `most` if it is longer. It takes real numbers too."""
     return value * (most / max(size(value), most))
 
 
-@compiled
+@inlined
 def saturated(value: complex, most: float) -> complex:
     """Like `limited`, with a rounded knee: at `most` it gives 84%."""
     return value * (1 / math.sqrt(math.sqrt(1 + (size(value) / most) ** 4)))
 
 
-@compiled
+@inlined
 def along(value: complex, direction: complex) -> float:
     """The component of a value along a direction of any length, and 0 if that has none."""
     return (value * direction.conjugate()).real / (size(direction) + 1e-300)
 
 
-@compiled
+@inlined
 def clipped(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
-@compiled
+@inlined
 def delay(line: np.ndarray, newest: complex) -> None:
     """Move a delay line on by one place. Its oldest value is its first."""
     for i in range(len(line) - 1):

@@ -9,11 +9,11 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor import visual_motion
 from gazelab.oculomotor.prediction import HORIZON_FRAMES
 from gazelab.oculomotor.senses import VISUAL_DELAY_TICKS
-from gazelab.oculomotor.signals import DEGREE, FRAME, TICK, compiled, limited
+from gazelab.oculomotor.signals import DEGREE, FRAME, TICK, limited
 
 EXTRAPOLATED_SPEED = 50 * DEGREE
 """The place is extrapolated at this speed at most."""
@@ -42,7 +42,7 @@ TARGET = np.dtype(
 )
 
 
-@compiled
+@inlined
 def see(target: Record, place: complex, is_jolted: bool) -> None:
     """Take in a frame that shows the target. Motion during a jolt is put down to the head."""
     if target.is_fresh:
@@ -58,7 +58,7 @@ def see(target: Record, place: complex, is_jolted: bool) -> None:
     target.unseen, target.is_measured, target.is_fresh = 0.0, target.is_fresh, True
 
 
-@compiled
+@inlined
 def miss(target: Record, suppressed: bool) -> None:
     """Take in a frame that does not show it, or that a saccade has suppressed."""
     target.is_fresh = target.is_measured = False
@@ -66,7 +66,7 @@ def miss(target: Record, suppressed: bool) -> None:
         target.unseen += FRAME
 
 
-@compiled
+@inlined
 def remembered(target: Record) -> float:
     """The share of the last velocity seen that still drives pursuit."""
     if target.unseen <= GRACE:
@@ -74,23 +74,23 @@ def remembered(target: Record) -> float:
     return REMEMBERED_SHARE * math.exp((GRACE - target.unseen) / MEMORY)
 
 
-@compiled
+@inlined
 def is_attended(target: Record) -> bool:
     return target.unseen < ATTENTION_SPAN
 
 
-@compiled
+@inlined
 def velocity_now(target: Record) -> complex:
     return _velocity(target, target.age)
 
 
-@compiled
+@inlined
 def place_now(target: Record) -> complex:
     elapsed = min(target.age, ATTENTION_SPAN)
     return target.place + _velocity(target, elapsed / 2) * elapsed
 
 
-@compiled
+@inlined
 def _velocity(target: Record, after: float) -> complex:
     """The velocity some seconds after the last frame that showed the target."""
     share = min((after + visual_motion.LAG) / (HORIZON_FRAMES * FRAME), 1.0)

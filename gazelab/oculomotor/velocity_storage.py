@@ -8,8 +8,10 @@ The surround's slip charges the same store, which gives optokinetic after-nystag
 
 import math
 
+from gazelab.kernels import inlined
 from gazelab.oculomotor.senses import CUPULA_TIME_CONSTANT
-from gazelab.oculomotor.signals import TICK, Vector, compiled
+from gazelab.oculomotor.signals import TICK
+from gazelab.rotations.tuples import Vector
 
 TIME_CONSTANT = 16.0
 VISUAL_WEIGHT = 0.3
@@ -17,7 +19,7 @@ TILT_LEAK = 0.6
 """The leak grows by this share of itself for each unit of sin(tilt)."""
 
 
-@compiled
+@inlined
 def stored(before: float, canals: float, slip: float, up: Vector) -> float:
     """The stored yaw velocity a tick later. All velocities are in rad/s, for a turn to the left."""
     charge = (TIME_CONSTANT / CUPULA_TIME_CONSTANT - 1) * canals + VISUAL_WEIGHT * slip

@@ -5,8 +5,8 @@ It is a complex number: the left eye's direction less the right eye's.
 
 import numpy as np
 
-from gazelab.kernels import Record
-from gazelab.oculomotor.signals import DEGREE, FRAME, TICK, compiled, delay, lagged
+from gazelab.kernels import Record, inlined
+from gazelab.oculomotor.signals import DEGREE, FRAME, TICK, delay, lagged
 
 DELAY_FRAMES = 10
 """Disparity takes this long to work out, after the visual delay."""
@@ -21,7 +21,7 @@ RELAXATION_TIME_CONSTANT = 5.0
 VERGENCE = np.dtype([("angle", "c16"), ("velocity", "c16"), ("goals", "c16", (DELAY_FRAMES + 1,))])
 
 
-@compiled
+@inlined
 def see(vergence: Record, sees_target: bool, goal: complex) -> None:
     """Take in one frame."""
     last = vergence.goals[-1]
@@ -29,7 +29,7 @@ def see(vergence: Record, sees_target: bool, goal: complex) -> None:
     delay(vergence.goals, goal if sees_target else relaxed)
 
 
-@compiled
+@inlined
 def step(vergence: Record, in_saccade: bool) -> None:
     error = vergence.goals[0] - vergence.angle
     rate = CONVERGENCE_RATE if error.real > 0 else DIVERGENCE_RATE

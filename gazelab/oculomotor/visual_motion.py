@@ -6,8 +6,8 @@ taken for motion.
 
 import numpy as np
 
-from gazelab.kernels import Array, Record
-from gazelab.oculomotor.signals import DEGREE, FRAME, compiled, limited, size
+from gazelab.kernels import Array, Record, inlined
+from gazelab.oculomotor.signals import DEGREE, FRAME, limited, size
 
 SAMPLES = 5
 LAG = SAMPLES * FRAME / 2
@@ -19,7 +19,7 @@ FAST_SLIP = 55 * DEGREE
 MOTION = np.dtype([("velocity", "c16"), ("samples", "f8", (2, SAMPLES)), ("count", "i8")])
 
 
-@compiled
+@inlined
 def see(motion: Record, displacement: complex) -> None:
     """Take in the displacement since the last frame."""
     velocity = displacement * (1 / FRAME)
@@ -31,21 +31,21 @@ def see(motion: Record, displacement: complex) -> None:
     motion.velocity = complex(_trimmed_mean(samples[0]), _trimmed_mean(samples[1]))
 
 
-@compiled
+@inlined
 def catch_up(motion: Record, displacement: complex) -> None:
     """After a gap, let one displacement change the velocity, by at most half of what it was."""
     change = displacement * (1 / FRAME) - motion.velocity
     assume(motion, motion.velocity + limited(change, size(motion.velocity) / 2 + 1e-300))
 
 
-@compiled
+@inlined
 def perceived(velocity: complex, eye_velocity: complex) -> complex:
     """A velocity as the motion detectors report it, which are tuned to moderate speeds of slip."""
     slip = velocity - eye_velocity
     return eye_velocity + slip * (1 / (1 + (size(slip) / FAST_SLIP) ** 4))
 
 
-@compiled
+@inlined
 def assume(motion: Record, velocity: complex) -> None:
     """Start again from a velocity that was not seen."""
     motion.velocity = velocity
@@ -53,7 +53,7 @@ def assume(motion: Record, velocity: complex) -> None:
         motion.samples[0, i], motion.samples[1, i] = velocity.real, velocity.imag
 
 
-@compiled
+@inlined
 def _trimmed_mean(samples: Array) -> float:
     total = least = greatest = samples[0]
     for i in range(1, SAMPLES):

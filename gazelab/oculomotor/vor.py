@@ -8,18 +8,11 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor import velocity_storage
-from gazelab.oculomotor.geometry import (
-    add,
-    angular_rate,
-    cross,
-    dot,
-    read,
-    vector_of,
-    write,
-)
-from gazelab.oculomotor.signals import DEGREE, TICK, Vector, clipped, compiled, lagged
+from gazelab.oculomotor.geometry import angular_rate, vector_of
+from gazelab.oculomotor.signals import DEGREE, TICK, clipped, lagged
+from gazelab.rotations.tuples import Vector, cross, dot, plus, store, vector
 from gazelab.stimuli.conditions import EYE_SEPARATION, PIVOT_TO_EYES
 
 DARK_GAIN = 0.63
@@ -48,7 +41,7 @@ VOR = np.dtype(
 )
 
 
-@compiled
+@inlined
 def step(
     vor: Record, canals: Vector, tone: Vector, sees: bool, slip: float, gravity: Record
 ) -> None:
@@ -65,34 +58,34 @@ def step(
     for axis in range(3):
         once[axis] = lagged(once[axis], canals[axis], ACCELERATION_SMOOTHING)
         twice[axis] = lagged(twice[axis], once[axis], ACCELERATION_SMOOTHING)
-    change = add(read(once), -1.0, read(twice))
+    change = plus(vector(once), -1.0, vector(twice))
     acceleration = math.sqrt(dot(change, change)) / ACCELERATION_SMOOTHING
     is_abrupt = acceleration > JOLT + USUAL_PEAK * vor.mean_acceleration
     vor.jolt = JOLT_TIME if is_abrupt else vor.jolt - TICK
     vor.mean_acceleration = lagged(vor.mean_acceleration, acceleration, HABITUATION_TIME_CONSTANT)
     phasic = clipped((acceleration - ABRUPT[0]) / (ABRUPT[1] - ABRUPT[0]), 0.0, 1.0)
     vor.arousal = max(lagged(vor.arousal, 1.0 if sees else 0.0, AROUSAL_TIME_CONSTANT), phasic)
-    gain, up = DARK_GAIN + (1 - DARK_GAIN) * vor.arousal, read(gravity.up)
+    gain, up = DARK_GAIN + (1 - DARK_GAIN) * vor.arousal, vector(gravity.up)
     vor.stored = velocity_storage.stored(vor.stored, DARK_GAIN * canals[2], slip, up)
     nod = gain * gravity.undone[1] * (1 - up[1] * up[1])
-    write(vor.turn, add((tone[0], tone[1] + nod, tone[2] + vor.stored), gain, canals))
+    store(vor.turn, plus((tone[0], tone[1] + nod, tone[2] + vor.stored), gain, canals))
 
 
-@compiled
+@inlined
 def is_jolted(vor: Record) -> bool:
     """Whether the head is turning too abruptly for vision to help."""
     return bool(vor.jolt > 0)
 
 
-@compiled
+@inlined
 def far_velocity(turn: Vector, gaze: complex) -> complex:
     """The velocity that keeps the gaze on a far point while the head turns."""
     return angular_rate(gaze, cross(vector_of(gaze), turn))
 
 
-@compiled
+@inlined
 def near_velocity(canals: Vector, translation: Vector, gaze: complex, vergence: float) -> complex:
     """What is added for a near point, from the velocity at which the eyes are carried."""
-    carried = add(translation, 1.0, cross(canals, EYES_AHEAD))
+    carried = plus(translation, 1.0, cross(canals, EYES_AHEAD))
     nearness = max(vergence, 0.0) / (EYE_SEPARATION * math.cos(gaze.real))
     return -TRANSLATION_GAIN * nearness * angular_rate(gaze, carried)

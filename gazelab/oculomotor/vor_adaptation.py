@@ -6,8 +6,9 @@ surround's slip as the climbing fibres. Yaw and pitch have a gain each.
 
 import numpy as np
 
-from gazelab.kernels import Record
-from gazelab.oculomotor.signals import DEGREE, FRAME, Vector, clipped, compiled
+from gazelab.kernels import Record, inlined
+from gazelab.oculomotor.signals import DEGREE, FRAME, clipped
+from gazelab.rotations.tuples import Vector
 
 TIME_CONSTANT = 80.0
 """In seconds of brisk turning in the light. People take from minutes to days."""
@@ -20,12 +21,12 @@ GAINS = (0.25, 2.2)
 VOR_ADAPTATION = np.dtype([("yaw_gain", "f8"), ("pitch_gain", "f8"), ("steady", "c16")])
 
 
-@compiled
+@inlined
 def adapted(adaptation: Record, canals: Vector) -> Vector:
     return canals[0], adaptation.pitch_gain * canals[1], adaptation.yaw_gain * canals[2]
 
 
-@compiled
+@inlined
 def learn(adaptation: Record, canals: complex, slip: complex, flocculus: float) -> None:
     """Learn from one frame.
 
@@ -40,7 +41,7 @@ def learn(adaptation: Record, canals: complex, slip: complex, flocculus: float) 
     adaptation.pitch_gain = _changed(adaptation.pitch_gain, turn.imag, slip.imag, rate)
 
 
-@compiled
+@inlined
 def _changed(gain: float, turn: float, slip: float, rate: float) -> float:
     error = clipped(slip * turn / (turn * turn + SLOW_TURN**2), -1.0, 1.0)
     return clipped(gain + rate * error, GAINS[0], GAINS[1])

@@ -15,13 +15,16 @@ class Spline:
     """
 
     def __init__(self, knots: Array, values: Array) -> None:
+        if len(knots) < 4:
+            raise ValueError(f"A spline needs 4 knots, and has {len(knots)}.")
         self._knots, self._values = np.ascontiguousarray(knots), np.ascontiguousarray(values)
         self.slopes = np.empty(values.shape)
         _fill_slopes(self.slopes, self._knots, self._values, np.zeros(len(knots)))
 
     def __call__(self, time: Array, order: int = VALUE) -> Array:
         """Its value, its slope or its integral from the first knot, at rising times; (M, K)."""
-        out, areas = np.empty((len(time), self.slopes.shape[1])), np.zeros(self.slopes.shape[1])
+        areas = np.zeros_like(self.slopes[0])
+        out = np.empty((len(time), len(areas)))
         _evaluate(out, areas, self._knots, self._values, self.slopes, time, order)
         return out
 

@@ -34,8 +34,6 @@ def read_utf8(path: Path, max_rows: int = MAX_ROWS) -> bytes:
         raise InputError(
             f"Cannot read {path}: {error.strerror or error}. Check the path."
         ) from error
-    if saved.isascii() and b"\0" not in saved:  # UTF-16 has zeros.
-        return saved
     # The library's test of whether text looks like prose misjudges tables, so it is given only
     # one character. The first encoding that fits the whole file is then chosen.
     text = from_bytes(saved, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, threshold=10).best()
@@ -55,7 +53,7 @@ def _check_size(path: Path, source: BufferedIOBase, max_rows: int) -> None:
         if not (block := source.read(1 << 20)):
             return
         size += len(block)
-        line_feeds += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        line_feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         returns += 0 if line_feeds else block.count(b"\r")
         if max(line_feeds, returns) > max_rows + HEAD_LINES:
             raise too_long(path, max_rows)

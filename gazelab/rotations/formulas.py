@@ -1,7 +1,7 @@
 """Each formula of rotation, written once, on separate components.
 
 A component is a number or an array. So the same formula serves the vectorized functions of
-`gazelab.rotations` and the compiled ones of `gazelab.rotations.compiled`.
+`gazelab.rotations` and the compiled ones of `gazelab.rotations.tuples`.
 """
 
 from typing import Any

@@ -64,6 +64,11 @@ def dot(a: Vector, b: Vector) -> float:
 
 
 @inlined
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
 def transposed(m: Matrix) -> Matrix:
     a, b, c = m
     return (a[0], b[0], c[0]), (a[1], b[1], c[1]), (a[2], b[2], c[2])

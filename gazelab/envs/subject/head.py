@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Array, Record
-from gazelab.oculomotor.geometry import Quaternion, add, inverse, read, rotated, write
+from gazelab.kernels import Array, Record, inlined
+from gazelab.oculomotor.geometry import Quaternion, inverse, rotated
 from gazelab.oculomotor.senses import GRAVITY
-from gazelab.oculomotor.signals import DEGREE, TICK, compiled, lagged
-from gazelab.rotations.tuples import product
+from gazelab.oculomotor.signals import DEGREE, TICK, lagged
+from gazelab.rotations.tuples import plus, product, store, vector
 from gazelab.stimuli.conditions import PIVOT_TO_EYES, Conditions
 
 CONDITIONS = np.dtype([(name, "f8") for name in Conditions._fields])
@@ -30,24 +30,24 @@ HEAD = np.dtype(
 )
 
 
-@compiled
+@inlined
 def orientation_of(azimuth: float, elevation: float, tilt: float) -> Quaternion:
     yaw = math.cos(azimuth / 2), 0.0, 0.0, -math.sin(azimuth / 2)
     pitch = math.cos(elevation / 2), 0.0, -math.sin(elevation / 2), 0.0
     return product(product(yaw, pitch), (math.cos(tilt / 2), math.sin(tilt / 2), 0.0, 0.0))
 
 
-@compiled
+@inlined
 def read_quaternion(array: Array) -> Quaternion:
     return array[0], array[1], array[2], array[3]
 
 
-@compiled
+@inlined
 def write_quaternion(array: Array, quat: Quaternion) -> None:
     array[0], array[1], array[2], array[3] = quat
 
 
-@compiled
+@inlined
 def step(head: Record, row: Record, neck_command: complex) -> None:
     """Move the head to where a row of the stimulus and the neck put it."""
     neck = neck_command if row.head_free > 0 else 0j
@@ -63,11 +63,11 @@ def step(head: Record, row: Record, neck_command: complex) -> None:
 
     turn = product(inverse(read_quaternion(head.orientation)), orientation)
     nothing = 0.0, 0.0, 0.0
-    write(head.turn, add(nothing, math.copysign(2 * rate, turn[0]), (turn[1], turn[2], turn[3])))
-    velocity = add(nothing, rate, add(pivot, -1.0, read(head.pivot)))
-    force = add((0.0, 0.0, GRAVITY), rate, add(velocity, -1.0, read(head.velocity)))
-    write(head.force, rotated(inverse(orientation), force))
-    write(head.velocity, velocity)
-    write(head.pivot, pivot)
+    store(head.turn, plus(nothing, math.copysign(2 * rate, turn[0]), (turn[1], turn[2], turn[3])))
+    velocity = plus(nothing, rate, plus(pivot, -1.0, vector(head.pivot)))
+    force = plus((0.0, 0.0, GRAVITY), rate, plus(velocity, -1.0, vector(head.velocity)))
+    store(head.force, rotated(inverse(orientation), force))
+    store(head.velocity, velocity)
+    store(head.pivot, pivot)
     write_quaternion(head.orientation, orientation)
     head.is_placed = True

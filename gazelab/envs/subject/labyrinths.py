@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from gazelab.kernels import Record
-from gazelab.oculomotor.geometry import dot, read
+from gazelab.kernels import Record, inlined
 from gazelab.oculomotor.senses import CANAL_AXES, CUPULA_TIME_CONSTANT, VESTIBULAR_DELAY_TICKS
-from gazelab.oculomotor.signals import DEGREE, compiled, lagged
+from gazelab.oculomotor.signals import DEGREE, lagged
+from gazelab.rotations.tuples import dot, vector
 
 INHIBITION_LIMIT = 40 * DEGREE
 """The most that a canal can signal by falling silent, in rad/s."""
@@ -27,7 +27,7 @@ LABYRINTHS = np.dtype(
 )
 
 
-@compiled
+@inlined
 def sense(labyrinths: Record, head: Record, tick: int, senses: Record) -> None:
     """Set the canals and otoliths of `senses` from the head's motion, after their delay."""
     turn = labyrinths.turns[tick % VESTIBULAR_DELAY_TICKS]
@@ -35,7 +35,7 @@ def sense(labyrinths: Record, head: Record, tick: int, senses: Record) -> None:
     for side in range(2):
         intact = senses.resting_discharge[side] = labyrinths.intact[side]
         for canal in range(3):
-            deflection = dot(read(turn), read(CANAL_AXES[side, canal]))
+            deflection = dot(vector(turn), vector(CANAL_AXES[side, canal]))
             senses.canals[side, canal] = intact * discharge(deflection)
     for axis in range(3):
         senses.otoliths[axis] = force[axis] * (labyrinths.intact[0] + labyrinths.intact[1]) / 2
@@ -44,7 +44,7 @@ def sense(labyrinths: Record, head: Record, tick: int, senses: Record) -> None:
         turn[axis], force[axis] = head.turn[axis] - adapted, head.force[axis]
 
 
-@compiled
+@inlined
 def discharge(deflection: float) -> float:
     """An afferent's change from rest, f(x). It is such that f(x) - f(-x) = x."""
     return deflection / 2 + math.sqrt(deflection**2 / 4 + INHIBITION_LIMIT**2) - INHIBITION_LIMIT

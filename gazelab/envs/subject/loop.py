@@ -6,10 +6,10 @@ import numpy as np
 
 from gazelab import kernels
 from gazelab.envs.subject import head, labyrinths, optics
-from gazelab.kernels import Array, Record, Records
+from gazelab.kernels import Array, Record, Records, inlined
 from gazelab.oculomotor import nervous_system, senses
 from gazelab.oculomotor.senses import VISUAL_DELAY_TICKS
-from gazelab.oculomotor.signals import FRAME_TICKS, TICK, compiled
+from gazelab.oculomotor.signals import FRAME_TICKS, TICK
 
 SACCADE_DUE, FRAME_TAKEN, NOISE_SPENT, BAD_ROW = 1, 2, 4, 8
 """The bits of what `tick` asks of its caller."""
@@ -43,7 +43,7 @@ SAMPLE = np.dtype(
 )
 
 
-@compiled
+@inlined
 def _is_sound(row: Record) -> bool:
     """Whether the head, the surround and the lenses are given. The target may be NaN."""
     angles = row.head_azimuth_deg + row.head_elevation_deg + row.head_tilt_deg
@@ -51,7 +51,7 @@ def _is_sound(row: Record) -> bool:
     return math.isfinite(angles + offsets + row.surround_azimuth_deg + row.lens_magnification)
 
 
-@compiled
+@inlined
 def _sense(body: Record, frames: Records, row: Record, globes: tuple[Array, Array]) -> bool:
     """Move the head, and tell the senses. Returns whether a frame was taken."""
     tick = body.brain.tick
@@ -70,7 +70,7 @@ def _sense(body: Record, frames: Records, row: Record, globes: tuple[Array, Arra
     return True
 
 
-@compiled
+@inlined
 def _innervate(body: Record, eye: int, noise: Array, muscle_of: Array, controls: Array) -> None:
     """Send one eye's commands to its actuators, with noise that grows with the innervation."""
     command = body.brain.motoneurons.command[eye]
@@ -81,7 +81,7 @@ def _innervate(body: Record, eye: int, noise: Array, muscle_of: Array, controls:
         controls[actuator] = command[muscle] + MOTOR_NOISE * innervation * draw
 
 
-@compiled
+@inlined
 def _note(sample: Record, eye: int, qpos: Array, muscle_of: Array, forces: Array) -> None:
     head.write_quaternion(sample.eyes[eye], head.read_quaternion(qpos))
     for actuator in range(len(forces)):

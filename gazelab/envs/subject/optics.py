@@ -5,21 +5,17 @@ import math
 import numpy as np
 
 from gazelab.envs.subject.head import orientation_of, read_quaternion, write_quaternion
-from gazelab.kernels import Array, Record
+from gazelab.kernels import Array, Record, inlined
 from gazelab.oculomotor.geometry import (
     Quaternion,
-    add,
     direction_of,
-    dot,
     inverse,
     leftward,
-    read,
     rotated,
     vector_of,
-    write,
 )
-from gazelab.oculomotor.signals import DEGREE, LEFT, RIGHT, Vector, clipped, compiled
-from gazelab.rotations.tuples import exponential, product
+from gazelab.oculomotor.signals import DEGREE, LEFT, RIGHT, clipped
+from gazelab.rotations.tuples import Vector, dot, exponential, plus, product, store, vector
 from gazelab.stimuli.conditions import EYE_SEPARATION, PIVOT_TO_EYES
 
 FIELD_RADIUS = 110 * DEGREE
@@ -42,14 +38,14 @@ VIEW = np.dtype(
 )
 
 
-@compiled
+@inlined
 def eye_orientation(eye: int, qpos: Array) -> Quaternion:
     """An eye's orientation in the head, from its plant, which is always a right eye."""
     mirror = -leftward(eye)
     return qpos[0], mirror * qpos[1], qpos[2], mirror * qpos[3]
 
 
-@compiled
+@inlined
 def look(view: Record, head: Record, row: Record, globes: tuple[Array, Array]) -> None:
     """Take a frame."""
     to_head, magnification = inverse(read_quaternion(head.orientation)), row.lens_magnification
@@ -65,10 +61,10 @@ def look(view: Record, head: Record, row: Record, globes: tuple[Array, Array]) -
     view.is_placed = True
 
     bearing = complex(row.target_azimuth_deg, row.target_elevation_deg) * DEGREE
-    from_pivot = add(
-        add((0.0, 0.0, 0.0), -1.0, read(head.pivot)), row.target_distance_m, vector_of(bearing)
+    from_pivot = plus(
+        plus((0.0, 0.0, 0.0), -1.0, vector(head.pivot)), row.target_distance_m, vector_of(bearing)
     )
-    target = add(rotated(to_head, from_pivot), -PIVOT_TO_EYES, (1.0, 0.0, 0.0))
+    target = plus(rotated(to_head, from_pivot), -PIVOT_TO_EYES, (1.0, 0.0, 0.0))
     distance = math.sqrt(dot(target, target))
     view.nearness = 1 / max(distance, EYE_SEPARATION)
     for eye in range(2):
@@ -76,28 +72,28 @@ def look(view: Record, head: Record, row: Record, globes: tuple[Array, Array]) -
         write_quaternion(view.eyes[eye], globe)
         is_open = (row.left_covered if eye == LEFT else row.right_covered) <= 0
         sight = rotated(globe, (1.0, 0.0, 0.0))
-        offset = add(target, -leftward(eye) * EYE_SEPARATION / 2, (0.0, 1.0, 0.0))
+        offset = plus(target, -leftward(eye) * EYE_SEPARATION / 2, (0.0, 1.0, 0.0))
         direction = vector_of(_magnified(direction_of(offset), magnification))
-        write(view.target[eye], direction)
+        store(view.target[eye], direction)
         is_in_field = dot(direction, sight) > math.cos(FIELD_RADIUS)
         view.has_target[eye] = is_open and is_in_field and math.isfinite(distance)
         view.has_surround[eye] = is_open and row.light > 0
-        moved = rotated(surround, read(view.fixated[eye]))
+        moved = rotated(surround, vector(view.fixated[eye]))
         view.flow[eye] = direction_of(rotated(inverse(globe), moved))
-        write(view.fixated[eye], rotated(inverse(surround), sight))
+        store(view.fixated[eye], rotated(inverse(surround), sight))
 
 
-@compiled
+@inlined
 def gaze(head: Record, globes: tuple[Array, Array]) -> Vector:
     """The azimuth and elevation of the mean line of sight in the room, and the vergence; in °."""
     left = rotated(eye_orientation(LEFT, globes[LEFT]), (1.0, 0.0, 0.0))
     right = rotated(eye_orientation(RIGHT, globes[RIGHT]), (1.0, 0.0, 0.0))
-    mean = direction_of(rotated(read_quaternion(head.orientation), add(left, 1.0, right)))
+    mean = direction_of(rotated(read_quaternion(head.orientation), plus(left, 1.0, right)))
     vergence = math.atan2(right[1], right[0]) - math.atan2(left[1], left[0])
     return mean.real / DEGREE, mean.imag / DEGREE, vergence / DEGREE
 
 
-@compiled
+@inlined
 def project(view: Record, retinas: Record) -> None:
     """The geometric retinas: exactly where the target and the surround fall."""
     retinas.nearness = view.nearness
@@ -105,11 +101,11 @@ def project(view: Record, retinas: Record) -> None:
         retinas.sees_target[eye] = view.has_target[eye]
         retinas.sees_surround[eye] = view.has_surround[eye]
         to_eye = inverse(read_quaternion(view.eyes[eye]))
-        retinas.target[eye] = direction_of(rotated(to_eye, read(view.target[eye])))
+        retinas.target[eye] = direction_of(rotated(to_eye, vector(view.target[eye])))
         retinas.flow[eye] = view.flow[eye]
 
 
-@compiled
+@inlined
 def _magnified(direction: complex, magnification: float) -> complex:
     """What lenses would show beyond the side of the head stays behind it, unseen."""
     seen = magnification * direction
