@@ -3,8 +3,8 @@
 Run: python benchmarks/recordings.py [MINUTES]     (the usual size; 6 makes the larger an hour)
 
 Gaze is at 2 kHz, the IMU at 1 kHz, poses at 200 Hz and the BVH file's 20 joints at 120 Hz. Each row
-runs in a fresh process, after a small file has warmed it up. The peer is pandas.read_csv on a
-table, pymovements.gaze.from_asc on an ASC file, bvhio.readAsBvh on a BVH file and rosbags on a
+is the median of five fresh processes, each warmed up by a small file. The peer is pandas.read_csv
+on a table, pymovements.gaze.from_asc on an ASC file, bvhio.readAsBvh on a BVH file and rosbags on a
 bag; none checks, converts or filters what it reads. Memory is the growth of the peak resident size.
 """
 
@@ -133,15 +133,14 @@ def main() -> None:
         for size, folder in folders.items():
             folder.mkdir()
             pool.apply(write_files, (folder, 60 * size))
-        print(f"{'':22}{'minutes':>8}{'s':>8}{'MB':>7}{'peer s':>8}{'peer MB':>9}")
+        print(f"{'':22}{'minutes':>8}{'s':>8}{'MB':>9}{'peer s':>8}{'peer MB':>9}")
         for task, name in [*rows, ("compare", "gaze.csv")]:
             for size in (minutes, 10 * minutes):
                 paths = folders[0.05] / name, folders[size] / name
-                seconds, memory = pool.apply(measure, (task, *paths))
-                line = f"{task + ' ' + name:22}{size:8g}{seconds:8.2f}{memory:7.0f}"
-                if task != "compare":
-                    line += "{:8.2f}{:9.0f}".format(*pool.apply(measure, ("peer", *paths)))
-                print(line, flush=True)
+                tasks = [task] if task == "compare" else [task, "peer"]
+                trials = [[pool.apply(measure, (each, *paths)) for each in tasks] for _ in range(5)]
+                cells = (f"{seconds:8.3f}{mb:9.0f}" for seconds, mb in np.median(trials, axis=0))
+                print(f"{task + ' ' + name:22}{size:8g}", *cells, sep="", flush=True)
 
 
 if __name__ == "__main__":

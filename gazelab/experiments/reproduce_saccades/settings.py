@@ -24,8 +24,8 @@ class SaccadeReproductionSettings(EffectChecked):
     paper_episodes: Annotated[tuple[Count, ...], MinLen(1)] = (defaults_of("paper").episodes,)
     """For the paper's learner. The findings are from the most; any others use the first seed."""
     variant_episodes: Count = 25_000
-    """For each variant, which trains on from the default eye of its seed. Those with no cost of
-    energy and with multiplicative noise change slowly, and get six and three times as many."""
+    """For each variant, which trains on from the default eye of its seed. Three change slowly:
+    λ_E = 0 gets six times as many, and a higher λ_F and multiplicative noise three times."""
     wide_episodes: Count = 50_000
     """For the eye whose goals cover the paper's whole range, which trains from scratch."""
     episodes: Count = TrainSettings.episodes
