@@ -4,9 +4,10 @@ Trained means a mean error of at most 0.5°, with 95% of saccades ending within 
 unseen chained targets. All learn the default task on one thread. Imports and scoring are not timed.
 The time at which the error alone is first that small is printed too.
 
-Our learners' rates fall to zero over a set number of episodes, so they run short schedules. Each
-stock tool runs with the settings that tune_stock_sac.py found for it, until it is trained or has
-had --patience times the time of `fast`.
+Our learners' rates fall to zero over a set number of episodes, so they run short schedules, on
+five seeds. One that ends untrained has an infinite time. Each stock tool runs on the first seed,
+with the settings that tune_stock_sac.py found for it, until it is trained or has had --patience
+times the median time of `fast`.
 
     pip install ".[benchmarks]" && python benchmarks/time_to_trained.py
 """
@@ -26,7 +27,7 @@ from gazelab.envs.saccade import goals, trial
 from gazelab.experiments.saccade_laws import table_figures
 
 MOST_ERROR_DEG, LEAST_IN_TIME = 0.5, 0.95
-FIRST_CHECK_S = 5
+FIRST_CHECK_S, SEEDS = 5, 5
 OURS = {
     "fast": config.load(TrainSettings, "quick"),
     "paper": config.updated(
@@ -97,10 +98,11 @@ def main() -> None:
     list(ours(OURS["paper"], episodes=500))  # This compiles the numba functions.
     times = {}
     for name, settings in OURS.items():
-        elapsed, last = race(name, ours(settings, seed=arguments.seed))
-        if last.is_trained:
-            times[name] = elapsed
-    assert "fast" in times, "the model-based learner did not get there"
+        races = [race(name, ours(settings, seed=arguments.seed + n)) for n in range(SEEDS)]
+        each = [elapsed if last.is_trained else np.inf for elapsed, last in races]
+        times[name] = float(np.median(each))
+        print(f"{name}: median {times[name]:.1f} s, worst {max(each):.1f} s", flush=True)
+    assert times["fast"] < np.inf, "the model-based learner did not get there"
     limit_s = arguments.patience * times["fast"]
     for peer, choice in PEERS.items():
         peer_s, last = race(peer.__name__, peer(arguments.seed, choice), limit_s)
