@@ -47,7 +47,8 @@ def main_sequence_figure(groups: Mapping[str, Table], *, fitted: bool = True) ->
     for axes, label in zip((duration, product, peak), labels, strict=True):
         axes.set(xlabel="Amplitude (°)", ylabel=label, xlim=(0, None), ylim=(0, None))
     duration.legend(loc="lower right")
-    peak.legend(loc="lower right", markerscale=1.4)
+    dwarfs_people = v.max() > 4 * mean.max()  # Their marks are then in the lower corner.
+    peak.legend(loc="upper left" if dwarfs_people else "lower right", markerscale=1.4)
     return figure
 
 

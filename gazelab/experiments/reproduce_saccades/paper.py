@@ -91,6 +91,10 @@ FINDINGS = (
         low=1,
         human="not faster",
         human_range=(0, 1),
+        otherwise=(
+            "The paper puts this down to its own robot's tendons. On our eye the two directions "
+            "differ by a few percent, and which is faster depends on the seed."
+        ),
     ),
     Finding(
         "Fig. 5",

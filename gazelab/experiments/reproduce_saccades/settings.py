@@ -25,7 +25,7 @@ class SaccadeReproductionSettings(EffectChecked):
     """For the paper's learner. The findings are from the most; any others use the first seed."""
     variant_episodes: Count = 25_000
     """For each variant, which trains on from the default eye of its seed. Three change slowly:
-    λ_E = 0 gets six times as many, and a higher λ_F and multiplicative noise three times."""
+    λ_E = 0 gets ten times as many, and a higher λ_F and multiplicative noise three times."""
     wide_episodes: Count = 50_000
     """For the eye whose goals cover the paper's whole range, which trains from scratch."""
     episodes: Count = TrainSettings.episodes

@@ -14,7 +14,7 @@ VARIANTS = (
     *("multiplicative-noise", "duration-zero", "additive-noise"),
 )
 """Presets in `gazelab.configs`."""
-SLOW_VARIANTS = {"energy-zero": 6, "tension-high": 3, "multiplicative-noise": 3}
+SLOW_VARIANTS = {"energy-zero": 10, "tension-high": 3, "multiplicative-noise": 3}
 """The reward hardly changes on the way to these variants' optima, so they train for so many times
 as long."""
 GENTLE_VARIANTS, GENTLE_RATES = ("duration-zero", "additive-noise"), (1e-3, 3e-3)

@@ -56,7 +56,9 @@ def variant_sections(trainings: Plan, seed: int) -> list[Section]:
     for title, pair in _COMPARISONS.items():
         rows = _rows(trainings, pair)
         text = "Two copies of a trained eye went on training. " + " ".join(
-            f"For “{VARIANT_NAMES[name]}”, {_weights(policies[name])}." for name in pair
+            f"The copy “{VARIANT_NAMES[name]}” had {trainings[name][0].settings.episodes:,} "
+            f"episodes with {_weights(policies[name])}."
+            for name in pair
         )
         if not tables.keys() >= set(pair):
             text += " An eye of the first seed ran away."
