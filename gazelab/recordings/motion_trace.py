@@ -177,7 +177,10 @@ def _complete_rows(path: Path, signal: np.ndarray, stamps: np.ndarray) -> tuple[
     # Where columns differ in length, Delsys fills the shorter ones up with zeros.
     whole[1:] &= (stamps[1:] != 0) | (signal[1:] != 0).any(axis=1)
     if whole.sum() < 8:
-        raise InputError(f"{path} has only {whole.sum()} complete rows. Record for longer.")
+        remedy = "Record for longer"
+        if len(whole) >= 8:
+            remedy = "The others lack a value, so look for a column that is empty"
+        raise InputError(f"{path} has only {whole.sum()} complete rows. {remedy}.")
     return np.flatnonzero(whole), stamps[whole]
 
 

@@ -390,3 +390,10 @@ def test_what_cannot_be_right_is_refused(tmp_path, header, columns, flags, messa
 def test_counters_unwrap(modulus, step, before_wrap):
     count = modulus - before_wrap % 200 - 1 + step * np.arange(700.0)
     np.testing.assert_array_equal(unwrap(count % modulus), count)
+
+
+def test_an_empty_column_is_not_taken_for_a_short_recording(tmp_path):
+    path = tmp_path / "poses.csv"
+    path.write_text("time_s,qw,qx,qy,qz\n" + "".join(f"{n / 50},1,0,0,\n" for n in range(100)))
+    with pytest.raises(InputError, match="a column that is empty"):
+        read_motion(path, forward="x")
