@@ -1,10 +1,10 @@
 """Wall time and peak memory of whole commands, at their usual size and at ten times that.
 
-    python benchmarks/commands.py [--train] [--beside CHECKOUT]
+    python benchmarks/commands.py [--slow] [--beside CHECKOUT]
 
-Each has run once before, so that numba's cache is warm. `--train` adds the default training.
-`--beside` instead times a few commands in turns with another checkout of gazelab, and also their
-first run, which compiles.
+Each runs twice: first with nothing in numba's cache, as after an install, and then again. `--slow`
+adds the commands that train or sweep. `--beside` instead times a few commands in turns with another
+checkout of gazelab.
 """
 
 import argparse
@@ -16,21 +16,34 @@ import time
 from pathlib import Path
 
 GAZELAB, CHECKOUT = Path(sys.executable).with_name("gazelab"), Path(__file__).resolve().parents[1]
-WARM_UP = ("evaluate --count 2", "stabilize --duration 1", "exam tilt", "calibrate")
 COMMANDS = (
     "--help",
+    "doctor",
     "evaluate --count 100",
     "evaluate --count 1000",
     "evaluate --count 10000 --from-origin",
     "evaluate --count 20 --video --film-count 2",
     "stabilize",
+    "stabilize --duration 140",
+    "stabilize --vision flow --scene room",
+    "stabilize --config biomimetic-walk",
     "stabilize --retina geometric",
     "stabilize --retina geometric --duration 140",
+    "record {run}",
+    "spectacles",
     "clinic --weaken LR=0.8",
+    "exam saccades",
     "exam",
     f"describe {CHECKOUT / 'examples' / 'camera_mast.urdf'}",
     "calibrate",
     "demo",
+)
+SLOW_COMMANDS = (
+    "train --config quick",
+    "train",
+    "sweep sweep-labyrinth",
+    "reproduce stabilization --quick",
+    "reproduce saccades --quick",
 )
 FIRST_RUN = "stabilize --retina geometric"
 COMPARED = (FIRST_RUN, f"{FIRST_RUN} --duration 300")
@@ -63,16 +76,20 @@ def compare(other: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--train", action="store_true")
+    parser.add_argument("--slow", action="store_true")
     parser.add_argument("--beside", type=Path)
     flags = parser.parse_args()
     if flags.beside:
         compare(flags.beside)
         return
-    for command in WARM_UP:
-        measure(command)
-    for command in COMMANDS + ("train",) * flags.train:
-        print("{:7.2f} s {:6.0f} MB  gazelab".format(*measure(command)), command, flush=True)
+    for command in COMMANDS + SLOW_COMMANDS * flags.slow:
+        with tempfile.TemporaryDirectory() as scratch:
+            run, cache = Path(scratch, "run"), f"{scratch}/numba"
+            if "{run}" in command:
+                measure(f"{FIRST_RUN} --out {run}")
+            cold, warm = (measure(command.format(run=run), NUMBA_CACHE_DIR=cache) for _ in range(2))
+        line = f"{cold[0]:7.2f} s cold {warm[0]:7.2f} s warm {warm[1]:6.0f} MB  gazelab {command}"
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 Run: python benchmarks/stabilization_trial.py
 """
 
+import itertools
 import tempfile
 import time
 from collections.abc import Callable
@@ -74,15 +75,15 @@ def trials() -> None:
 
 
 def gymnasium_steps() -> None:
-    for retina in ("rendered", "geometric"):
-        with gymnasium.make("gazelab/Platform-v0", retina=retina) as environment:
+    for task, retina in itertools.product(("Platform", "Torso", "Walk"), ("rendered", "geometric")):
+        with gymnasium.make(f"gazelab/{task}-v0", retina=retina) as environment:
 
             def episode() -> None:
                 environment.reset(seed=0)
-                for _ in range(1400):
+                for _ in range(800):
                     environment.step(np.zeros(6))
 
-            print(f"gazelab/Platform-v0, {retina}: {1400 / best_time(episode):,.0f} steps/s")
+            print(f"gazelab/{task}-v0, {retina}: {800 / best_time(episode):,.0f} steps/s")
 
 
 def film(folder: Path, speed: float) -> None:
