@@ -78,8 +78,8 @@ class ForwardModel:
 
     def expected_cost(
         self, observation: torch.Tensor, action: torch.Tensor, start_tension: torch.Tensor
-    ) -> torch.Tensor:
-        """Minus the reward that the model expects. (N,)."""
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Minus the reward that the model expects, (N,), and the settled tensions, (N, 6)."""
         settings, size = self.settings, size_of(observation)
         outcome, ending = self._predict(observation, action, joined=True)
         wanted = observation[:, OBSERVATION_PARTS["direction"]]
@@ -104,7 +104,7 @@ class ForwardModel:
             command = command_of(observation) + pulses[0] * pulses[2]
             costs["reciprocity"] = reward.reciprocity_cost(command, self._range[0, 0])
         weighted = (self._weights[name] * cost for name, cost in costs.items())
-        return sum(weighted, REST_UNIT * ending[REST])
+        return sum(weighted, REST_UNIT * ending[REST]), settled
 
     def loss(
         self,

@@ -17,12 +17,15 @@ from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
 from gazelab.envs.saccade.actions import ACTION_SIZE
 from gazelab.envs.saccade.observation import OBSERVATION_SIZE, size_of
+from gazelab.envs.saccade.reward import cost_weights
 from gazelab.envs.saccade.vector import SaccadeVectorEnv
 
 DRAWN_AT_ONCE = 1000
 """The batches of this many updates are drawn together."""
 STEP_TEMPERATURE = 0.2
 """The steps' α over that of the pulses' shapes. More would make the tensions imprecise."""
+COCONTRACTION_FLOORS = 2.0
+"""The actor pays for leaving both muscles of a pair above this many times the floor on tension."""
 
 
 class ModelBasedLearner:
@@ -32,7 +35,7 @@ class ModelBasedLearner:
 
     def __init__(self, settings: TrainSettings, env: SaccadeVectorEnv, capacity: int) -> None:
         self.settings, self._env = settings, env
-        self.actor = Actor(settings)
+        self.actor, self._floor_weight = Actor(settings), cost_weights(settings)["floor"]
         self.model = ForwardModel(settings, env.practice.eyes.plant.command_range)
         self._row_parts = [OBSERVATION_SIZE, ACTION_SIZE, *self.model.widths]
         networks = {"actor": self.actor, "critic": self.model.outcome, "critic2": self.model.ending}
@@ -84,9 +87,10 @@ class ModelBasedLearner:
         # Draws come in opposite pairs, whose noise cancels in the gradient of the accuracy cost.
         offset = std * torch.randn_like(mean)
         drawn = torch.stack([mean + offset, mean - offset])
-        cost = self.model.expected_cost(
+        cost, settled = self.model.expected_cost(
             observation.repeat(2, 1), drawn.flatten(0, 1).tanh(), tension.repeat(2, 1)
         )
+        cost = cost + self._floor_weight * cocontraction(settled, self.settings.tension_floor_n)
         # The entropy of tanh(x), up to a constant: log(1 - tanh² x) = 2 (x - softplus 2x) + log 4.
         entropy = std.log() + 2 * (drawn - functional.softplus(2 * drawn))
         entropy = STEP_TEMPERATURE * entropy[..., :6].sum(-1) + entropy[..., 6:].sum(-1)
@@ -97,6 +101,16 @@ class ModelBasedLearner:
         loss = (soft_cost * 0.4 / (size + 0.1)).mean()
         _descend(loss, self.optimizers[:1])
         return loss.item()
+
+
+def cocontraction(tension: torch.Tensor, floor: float) -> torch.Tensor:
+    """How far each pair's slacker muscle is above its allowance, summed, in N. (N, 6) -> (N,).
+
+    The reward of one saccade does not show that later ones inherit its tensions. Without this
+    cost, a pair can tighten with each saccade of a run, until the policy loses its aim.
+    """
+    slacker = tension.unflatten(-1, (3, 2)).amin(-1)
+    return (slacker - COCONTRACTION_FLOORS * floor).relu().sum(-1)
 
 
 def _descend(loss: torch.Tensor, optimizers: list[Soap]) -> None:

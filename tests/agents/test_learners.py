@@ -10,10 +10,12 @@ from tianshou.data import Collector, ReplayBuffer
 
 from gazelab import config
 from gazelab.agents import checkpoint, memory
+from gazelab.agents.model_based import cocontraction
 from gazelab.agents.policy import SHIPPED, load_policy
 from gazelab.agents.settings import TrainSettings
 from gazelab.agents.soap import Soap
 from gazelab.agents.trainer import Trainer
+from gazelab.envs.saccade import trial
 from gazelab.errors import InputError, SimulationError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -103,7 +105,25 @@ def test_the_model_based_learners_reward_is_the_true_one_given_the_true_outcome(
     observation, action, experience = map(torch.tensor, columns)
     tension, *outcomes = experience.split(model.widths, dim=-1)
     monkeypatch.setattr(model, "_predict", lambda *_, joined: outcomes)
-    assert_allclose(-model.expected_cost(observation, action, tension), episodes.reward, 1e-6)
+    cost, settled = model.expected_cost(observation, action, tension)
+    assert_allclose(-cost, episodes.reward, 1e-6)
+    assert_allclose(settled, episodes.saccades.settled_tension, atol=1e-9)
+
+
+def test_cocontraction_counts_only_pairs_in_which_both_muscles_are_tight():
+    held_aside, stiff = [0.9, 0.1, 0.1, 0.9, 0.2, 0.2], [0.9, 0.5, 0.3, 0.9, 0.2, 0.2]
+    assert_allclose(cocontraction(torch.tensor([held_aside, stiff]), 0.1), [0, 0.4], atol=1e-6)
+
+
+def test_tension_does_not_build_up_in_a_long_run_even_if_it_costs_little():
+    settings = config.updated(config.load(TrainSettings, "quick"), {"weights": {"tension": 0.1}})
+    trainer = Trainer(settings, 1)
+    list(trainer.rounds())
+    up_and_down = np.radians([[0, 20], [0, -20]] * 40)
+    run = trial.joined(
+        trial.visit(trainer.policy(), settings, up_and_down, np.random.default_rng(0))
+    )
+    assert run.tension[:, -1].max() < 0.36  # With no cost of co-contraction, it is 0.47 N or more.
 
 
 def test_the_critics_settings_are_refused_for_the_model_based_learner():
