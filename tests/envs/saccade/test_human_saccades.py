@@ -149,7 +149,5 @@ def test_the_learned_model_foresees_the_reward():
     trainer.learner.practise(policy, seed=0)
     made = trainer.env.last
     inputs = made.observation, made.action, made.saccades.tension((slice(None), 0))
-    expected = trainer.learner.model.expected_cost(*(torch.tensor(x).float() for x in inputs))[
-        0
-    ].detach()
-    assert np.median(np.abs(expected.numpy() / -made.reward - 1)) < 0.1
+    expected, _ = trainer.learner.model.expected_cost(*(torch.tensor(x).float() for x in inputs))
+    assert np.median(np.abs(expected.detach().numpy() / -made.reward - 1)) < 0.1
