@@ -20,6 +20,7 @@ import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PointStamped
+from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
@@ -118,13 +119,13 @@ class Robot:
             topic = f"/forward_{kind}_controller/commands"
             self.node.create_subscription(Float64MultiArray, topic, self.obey(kind), 10)
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self.note, 100)
-        self.heard, self.awaited, self.diagnostics, self.ticks = set(), {"velocity"}, [], 0
+        self.service = self.node.create_client(GetParameters, "/gazelab/get_parameters")
+        self.heard, self.diagnostics, self.ticks = set(), [], 0
 
     def obey(self, kind):
         def callback(message):
             (self.plant.commands[kind],) = message.data
             self.heard.add(kind)
-            self.awaited.add(kind)
 
         return callback
 
@@ -141,6 +142,15 @@ class Robot:
     def has_exited(self):
         return self.process.poll() is not None
 
+    def wait_for_delivery(self):
+        """The node takes messages before requests, so by its answer it has had the readings.
+
+        A request or an answer can be lost until each side has discovered the other.
+        """
+        while not self.has_exited():
+            if self.spin(self.service.call_async(GetParameters.Request()).done, 1):
+                return
+
     def publish(self, topics):
         self.ticks += 1
         clock = Clock()
@@ -152,6 +162,7 @@ class Robot:
             message.header.stamp.sec = clock.clock.sec + 5000  # The sensors have their own clock.
             message.header.stamp.nanosec = clock.clock.nanosec
             self.publishers[name].publish(message)
+        self.wait_for_delivery()
         self.heard.clear()
         self.clock.publish(clock)
 
@@ -167,7 +178,7 @@ class Robot:
     def step(self, topics):
         self.publish(topics)
         # The node takes no notice of the clock while it fits a calibration.
-        assert self.spin(lambda: self.heard >= self.awaited or self.has_exited())
+        assert self.spin(lambda: self.heard == set(self.plant.commands) or self.has_exited())
         self.plant.step()
 
 
